@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.25)
+project(Winnow VERSION 0.1.0 LANGUAGES C CXX)
+
+option(WINNOW_WIDE_REFS "Use 64-bit references, for heaps above 32 GiB" OFF)
+set(WINNOW_SANITIZER "" CACHE STRING "Build with this sanitizer: thread or address")
+option(WINNOW_DEBUG_CHECKS "Compile the costly internal checks in" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# Heap memory is read under whatever type the Java program asks for, hence no strict aliasing. Java rounds every
+# floating-point operation, hence no contraction.
+add_compile_options(-O2 -g1 -Wall -Wextra -Werror -Wno-invalid-offsetof -fno-strict-aliasing -ffp-contract=off
+                    -fno-math-errno)
+add_compile_definitions(WINNOW_WIDE_REFS=$<BOOL:${WINNOW_WIDE_REFS}>
+                        WINNOW_DEBUG_CHECKS=$<BOOL:${WINNOW_DEBUG_CHECKS}>)
+add_link_options(-fuse-ld=mold)
+if(WINNOW_SANITIZER)
+  add_compile_options(-fsanitize=${WINNOW_SANITIZER})
+  add_link_options(-fsanitize=${WINNOW_SANITIZER})
+endif()
+include_directories(${PROJECT_SOURCE_DIR})
+
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+
+# A layer is every source file below its folder. Options and collectors register themselves, so layers are
+# linked whole.
+function(winnow_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(winnow_${name}_archive STATIC ${sources})
+  target_link_libraries(winnow_${name}_archive PUBLIC ${ARGN})
+  add_library(winnow_${name} INTERFACE)
+  target_link_libraries(winnow_${name} INTERFACE "$<LINK_LIBRARY:WHOLE_ARCHIVE,winnow_${name}_archive>")
+endfunction()
+
+enable_testing()
+foreach(folder support memory threads gc vm experiments tests)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()

@@ -1,0 +1,62 @@
+// Object locks, wait sets and identity hashes. The caller is running. All but `holds_lock` may reach a safepoint:
+// they keep `object` alive and follow its moves themselves, but the caller's copy is stale afterwards.
+#pragma once
+
+#include <cstdint>
+
+#include "memory/fast_path_recorder.h"
+#include "support/clock.h"
+#include "support/function_ref.h"
+#include "threads/thread.h"
+
+namespace winnow {
+
+// Reads -XX:Locking. Call it once, before any thread attaches.
+void initialize_locking();
+
+void lock(Thread& thread, Object* object);
+// These three return false if the thread does not hold the lock.
+[[nodiscard]] bool unlock(Thread& thread, Object* object);
+[[nodiscard]] bool notify(Thread& thread, Object* object, bool all);
+bool holds_lock(const Thread& thread, const Object* object);
+
+// The fast paths of `lock` and `unlock` for the compiler. Their one parameter is the object.
+const FastPath& recorded_lock_path();
+const FastPath& recorded_unlock_path();
+
+// Asked before and after each block, while the thread is running. Whoever makes it true then calls `interrupt`.
+using InterruptTest = FunctionRef<bool()>;
+constexpr Nanoseconds kForever = -1;
+
+enum class WaitResult : uint8_t { kNotified, kTimedOut, kInterrupted, kNotOwner };
+WaitResult wait(Thread& thread, Object* object, Nanoseconds timeout, InterruptTest interrupted);
+
+// Returns false if it was interrupted.
+bool sleep(Thread& thread, Nanoseconds duration, InterruptTest interrupted);
+// LockSupport's permit, which `wait` and `sleep` leave alone.
+void park(Thread& thread, Nanoseconds timeout, InterruptTest interrupted);
+void unpark(Thread& target);
+// Wakes the target from `wait`, `sleep` or `park`, so that it asks its InterruptTest again.
+void interrupt(Thread& target);
+
+// Never zero. Drawn from a seeded sequence per thread, so it does not depend on the collector.
+int32_t identity_hash(Thread& thread, Object* object);
+
+// What a thread is blocked on. Another thread may ask for the state at any time.
+enum class BlockedState : uint8_t { kNotBlocked, kEnteringLock, kWaiting, kTimedWaiting };
+// Called on the thread itself, while it is running, just before it blocks on a lock and just after.
+void set_blocked_state_listener(void (*listener)(Thread&, BlockedState));
+
+// These need a stopped world.
+Object* blocking_object(const Thread& thread);  // what it is entering or waiting on, or null
+Thread* lock_owner(const Object* object);       // or null
+
+// For collectors: the thread's lock stack, and the object that it is locking or waiting on.
+void visit_lock_roots(Thread& thread, FunctionRef<void(Object**)> visit);
+// For collectors, with the world stopped. Monitors hold their objects weakly. `survivor` gives an object's present
+// or future address, or null if it is dead, and then its monitor is freed. No object is read or written.
+void sweep_monitors(FunctionRef<Object*(Object*)> survivor);
+// For collectors, with the world stopped and no object forwarded: frees the monitors that nobody holds or awaits.
+void deflate_idle_monitors();
+
+}  // namespace winnow

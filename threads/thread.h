@@ -1,0 +1,80 @@
+// A mutator thread, as safepoints, locks and collectors see it.
+//
+// A thread is *running* or *safe*. A running thread may touch the heap and must poll. A safe thread (blocked, or
+// in native code) touches neither the heap nor its own roots, so nobody waits for it.
+#pragma once
+
+#include <cstdint>
+
+#include "memory/object.h"
+#include "memory/tlab.h"
+#include "support/atomic.h"
+
+namespace winnow {
+
+// The locks that a thread holds, one entry for each acquisition, oldest first. The entries are roots.
+struct LockStack {
+  Object** top = nullptr;
+  Object** end = nullptr;
+  Object** base = nullptr;
+};
+
+class Thread {
+ public:
+  static constexpr uintptr_t kPollRequested = ~uintptr_t{0};
+
+  Thread();
+  ~Thread();
+  Thread(const Thread&) = delete;
+  Thread& operator=(const Thread&) = delete;
+
+  // Called by the OS thread itself. `attach` joins the thread list and leaves the thread running; `detach` leaves
+  // the list and gives up every lock still held.
+  void attach();
+  void detach();
+  static Thread* current() { return current_; }
+
+  bool poll_requested() const { return poll_word.load(kRelaxed) == kPollRequested; }
+  void poll() {
+    if (poll_requested()) [[unlikely]] {
+      answer_poll();
+    }
+  }
+  // Stops for a safepoint, or runs a handshake.
+  void answer_poll();
+
+  void become_safe();
+  void become_running();  // waits out a safepoint or a handshake
+  bool is_running() const;
+
+  // The lowest stack address that compiled code may use. Only the thread itself sets it.
+  uintptr_t stack_limit() const { return stack_limit_; }
+  void set_stack_limit(uintptr_t limit);
+
+  // The stack limit, or kPollRequested: one compare with the stack pointer is both a poll and an overflow check.
+  Atomic<uintptr_t> poll_word;
+  Tlab tlab;
+  LockStack locks;
+  // The collector's own: barrier buffers, phase flags and further allocation cursors.
+  uintptr_t collector_words[8] = {};
+  // Bytes handed to this thread, the unused part of its TLAB included.
+  Atomic<uint64_t> bytes_granted;
+
+ private:
+  [[gnu::tls_model("initial-exec")]] static inline thread_local Thread* current_ = nullptr;
+  uintptr_t stack_limit_ = 0;
+};
+
+// Safe for a scope: around blocking and native code.
+class SafeScope {
+ public:
+  explicit SafeScope(Thread& thread) : thread_(thread) { thread_.become_safe(); }
+  ~SafeScope() { thread_.become_running(); }
+  SafeScope(const SafeScope&) = delete;
+  SafeScope& operator=(const SafeScope&) = delete;
+
+ private:
+  Thread& thread_;
+};
+
+}  // namespace winnow
