@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -40,9 +41,9 @@ struct FastPathStep {
 using FastPath = std::vector<FastPathStep>;
 
 class RecordingOps {
+ public:
   using Step = FastPathStep;
 
- public:
   struct Condition {
     uint16_t step;
   };
