@@ -1,0 +1,57 @@
+// Methods of the class library that the VM implements in C++: natives that no library provides, and hot methods
+// for which JNI or bytecode is too slow. A static table in each file registers them:
+//
+//   int32_t hash_code(JavaThread& thread, Handle self) { ... }
+//   const BuiltinTable table{"java/lang/Object", {{"hashCode", "()I", builtin<hash_code>}}};
+#pragma once
+
+#include <initializer_list>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include "vm/runtime/java_thread.h"
+#include "vm/runtime/member.h"
+
+namespace winnow::vm {
+
+class BuiltinTable {
+ public:
+  struct Entry {
+    std::string_view name;
+    std::string_view descriptor;
+    Builtin function;
+  };
+  BuiltinTable(std::string_view class_name, std::initializer_list<Entry> entries);
+};
+
+// Asked once, at the first call of a boot class's method that is native or an intrinsic candidate. May be null.
+Builtin find_builtin(const Method& method);
+
+template <class Result, class... Parameters>
+[[gnu::always_inline]] inline Value call_with_values(Result (*function)(JavaThread&, Parameters...), JavaThread& thread,
+                                                     Value* arguments) {
+  const auto read = [arguments]<class T>(size_t index) {
+    if constexpr (std::is_same_v<T, Handle>)
+      return Handle(arguments[index].root());
+    else
+      return arguments[index].template as<T>();
+  };
+  return [&]<size_t... I>(std::index_sequence<I...>) {
+    if constexpr (std::is_void_v<Result>) {
+      function(thread, read.template operator()<Parameters>(I)...);
+      return Value{};
+    } else {
+      return Value::of(function(thread, read.template operator()<Parameters>(I)...));
+    }
+  }(std::index_sequence_for<Parameters...>());
+}
+
+// Adapts a function whose parameters, after the thread, are the receiver and the Java arguments: primitives, and
+// Handle or Object* for references.
+template <auto kFunction>
+Value builtin(JavaThread& thread, Value* arguments) {
+  return call_with_values(kFunction, thread, arguments);
+}
+
+}  // namespace winnow::vm
