@@ -21,6 +21,8 @@ add_link_options(-fuse-ld=mold)
 if(WINNOW_SANITIZER)
   add_compile_options(-fsanitize=${WINNOW_SANITIZER})
   add_link_options(-fsanitize=${WINNOW_SANITIZER})
+  # g++ warns that ThreadSanitizer does not model fences.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
 endif()
 include_directories(${PROJECT_SOURCE_DIR})
 

@@ -141,6 +141,7 @@ class RecordingOps {
     add(Step::kGiveUpIf, {Word(this, condition.step)});
     return false;
   }
+  static bool gave_up() { return false; }
 
   template <class Result, class... Parameters, class... Arguments>
   auto call(Result (*function)(Parameters...), Arguments... arguments) {

@@ -15,14 +15,16 @@
 //   neutral        biased, or thin      -             hashed                forwarded
 //   biased         same owner: no write no write      revoke, then again    forwarded
 //                  other: revoke
-//   thin           same owner: no write neutral       inflated              forwarded
+//   thin           same owner: no write thin, free    inflated              forwarded
 //                  other: spin, inflate
+//   thin, free     thin                 -             hashed                forwarded
 //   hashed         inflated             -             no write              forwarded
 //   inflated       no write             no write      kept in the monitor   forwarded
 //
-// An idle monitor deflates to neutral or hashed. Recursion is counted on the owner's lock stack. A new object has
-// a status of zero. Every change to a live status word is a compare-and-swap that keeps the bits it does not own;
-// a collector may use plain stores while the world is stopped.
+// A free thin lock has owner zero; unlike a neutral object, it is never biased again. Revocation leaves a thin
+// lock, and an idle monitor deflates to a free one or to hashed. Recursion is counted on the owner's lock stack. A
+// new object has a status of zero. Every change to a live status word is a compare-and-swap that keeps the bits it
+// does not own; a collector may use plain stores while the world is stopped.
 //
 // A shape is aligned to 256 bytes in the low space, so the shape word is its address, and a class check is one
 // compare. A mutator never sees a forwarded object. The forwarding address counts words from the heap base.

@@ -39,6 +39,10 @@ struct Shape {
   // Class unloading. Each names a gc::RootSet that stays alive while an object of this shape does.
   Low<void> owner;                // the set of the class's loader; null if that is never unloaded
   uint32_t owned_set_offset = 0;  // if not zero, a 32-bit field with the low address of one more set, or zero
+
+  // Whether objects of this shape are biased, and how often a bias was revoked. Only threads/ touches them.
+  uint32_t lock_policy = 0;
+  uint32_t revocations = 0;
 };
 
 }  // namespace winnow

@@ -15,10 +15,11 @@ enum MemoryOrder : uint8_t {
   kSeqCst = __ATOMIC_SEQ_CST,
 };
 
+// Comes before each access, and names the bytes that it touches.
 #ifdef WINNOW_TEST_SCHEDULER
-void schedule_point();
+void schedule_point(const void* location = nullptr, unsigned size = 0);
 #else
-inline void schedule_point() {}
+inline void schedule_point(const void* /*location*/ = nullptr, unsigned /*size*/ = 0) {}
 #endif
 
 // An integer or pointer with the size and layout of a plain one. Starts as zero.
@@ -31,36 +32,36 @@ class Atomic {
   Atomic& operator=(const Atomic&) = delete;
 
   [[gnu::always_inline]] T load(MemoryOrder order) const {
-    schedule_point();
+    schedule_point(&value_, sizeof(T));
     return __atomic_load_n(&value_, order);
   }
   [[gnu::always_inline]] void store(T value, MemoryOrder order) {
-    schedule_point();
+    schedule_point(&value_, sizeof(T));
     __atomic_store_n(&value_, value, order);
   }
   [[gnu::always_inline]] T exchange(T value, MemoryOrder order) {
-    schedule_point();
+    schedule_point(&value_, sizeof(T));
     return __atomic_exchange_n(&value_, value, order);
   }
   // Never fails spuriously. On failure, `expected` receives the value found.
   [[gnu::always_inline]] bool compare_exchange(T& expected, T desired, MemoryOrder order) {
-    schedule_point();
+    schedule_point(&value_, sizeof(T));
     const MemoryOrder on_failure = order == kAcqRel ? kAcquire : order == kRelease ? kRelaxed : order;
     return __atomic_compare_exchange_n(&value_, &expected, desired, false, order, on_failure);
   }
   [[gnu::always_inline]] T fetch_add(T delta, MemoryOrder order)
     requires std::is_integral_v<T>
   {
-    schedule_point();
+    schedule_point(&value_, sizeof(T));
     return __atomic_fetch_add(&value_, delta, order);
   }
   [[gnu::always_inline]] T fetch_sub(T delta, MemoryOrder order) { return fetch_add(T{} - delta, order); }
   [[gnu::always_inline]] T fetch_or(T bits, MemoryOrder order) {
-    schedule_point();
+    schedule_point(&value_, sizeof(T));
     return __atomic_fetch_or(&value_, bits, order);
   }
   [[gnu::always_inline]] T fetch_and(T bits, MemoryOrder order) {
-    schedule_point();
+    schedule_point(&value_, sizeof(T));
     return __atomic_fetch_and(&value_, bits, order);
   }
 

@@ -51,6 +51,10 @@ void set_blocked_state_listener(void (*listener)(Thread&, BlockedState));
 Object* blocking_object(const Thread& thread);  // what it is entering or waiting on, or null
 Thread* lock_owner(const Object* object);       // or null
 
+// How often the thread has blocked to enter a lock, and how often it has waited, slept or parked. Any thread may ask.
+uint64_t blocked_count(const Thread& thread);
+uint64_t waited_count(const Thread& thread);
+
 // For collectors: the thread's lock stack, and the object that it is locking or waiting on.
 void visit_lock_roots(Thread& thread, FunctionRef<void(Object**)> visit);
 // For collectors, with the world stopped. Monitors hold their objects weakly. `survivor` gives an object's present

@@ -11,11 +11,25 @@ namespace winnow {
 // For short sections in which the holder never reaches a safepoint. A running waiter stays running.
 class Mutex {
  public:
-  void lock();
-  bool try_lock();
-  void unlock();
+  void lock() {
+    if (!try_lock()) lock_slowly();
+  }
+  bool try_lock() {
+    uint32_t expected = kFree;
+    return state_.compare_exchange(expected, kHeld, kAcquire);
+  }
+  void unlock() {
+    if (state_.exchange(kFree, kRelease) == kAwaited) wake_one();
+  }
 
  private:
+  static constexpr uint32_t kFree = 0;
+  static constexpr uint32_t kHeld = 1;
+  static constexpr uint32_t kAwaited = 2;  // held, and somebody may be asleep
+
+  void lock_slowly();
+  void wake_one();
+
   Atomic<uint32_t> state_;
 };
 
@@ -32,6 +46,31 @@ class BlockingMutex {
   Mutex mutex_;
   Atomic<uint32_t> generation_;
 };
+
+// Like a BlockingMutex, but served in order of arrival, so that a thread that takes it in a loop starves nobody.
+class FairMutex {
+ public:
+  void lock();
+  void unlock();
+
+ private:
+  // A ticket lock. Waiters sleep on different words, so that an unlock wakes few of them.
+  Atomic<uint32_t>& grant_for(uint32_t ticket) { return grants_[ticket % kGrantCount]; }
+
+  static constexpr uint32_t kGrantCount = 512;
+  Atomic<uint32_t> next_ticket_;
+  Atomic<uint32_t> grants_[kGrantCount];
+  uint32_t serving_ = 0;
+};
+
+// Calls `block` while safe, whether the caller is running, safe or not attached.
+template <class Block>
+void while_safe(Block block) {
+  Thread* thread = Thread::current();
+  if (thread == nullptr || !thread->is_running()) return block();
+  const SafeScope safe(*thread);
+  block();
+}
 
 template <class Lockable>
 class Locked {

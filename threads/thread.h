@@ -12,11 +12,22 @@
 
 namespace winnow {
 
-// The locks that a thread holds, one entry for each acquisition, oldest first. The entries are roots.
+struct ThreadRecord;
+
+// The locks that a thread holds, one entry for each acquisition, oldest first. The objects are roots.
 struct LockStack {
-  Object** top = nullptr;
-  Object** end = nullptr;
-  Object** base = nullptr;
+  struct Entry {
+    Object* object;
+    uintptr_t releases;  // zero where unlocking only pops: a biased or a recursive acquisition
+  };
+
+  size_t size() const { return top - base; }
+
+  Entry* top = nullptr;
+  Entry* end = nullptr;  // of the part that the fast path may fill
+  Entry* base = nullptr;
+  uint32_t owner = 0;                // this thread, as a status word names it
+  Atomic<uint64_t> acquisitions[3];  // biased, thin and inflated
 };
 
 class Thread {
@@ -43,9 +54,24 @@ class Thread {
   // Stops for a safepoint, or runs a handshake.
   void answer_poll();
 
-  void become_safe();
-  void become_running();  // waits out a safepoint or a handshake
-  bool is_running() const;
+  // Runs any handshake first, so the thread's frames must be ready for a walk.
+  void become_safe() {
+    uint32_t expected = kRunning;
+    if (!state_.compare_exchange(expected, kSafe, kAcqRel)) [[unlikely]] {
+      become_safe_slowly();
+    }
+  }
+  // Waits out a safepoint or a handshake. Both transitions preserve errno.
+  void become_running() {
+    uint32_t expected = kSafe;
+    if (!state_.compare_exchange(expected, kRunning, kAcqRel)) [[unlikely]] {
+      become_running_slowly();
+    }
+  }
+  bool is_running() const { return (state_.load(kRelaxed) & kRunning) != 0; }
+
+  // What threads/ keeps to itself (thread_record.h).
+  ThreadRecord& record() const { return *record_; }
 
   // The lowest stack address that compiled code may use. Only the thread itself sets it.
   uintptr_t stack_limit() const { return stack_limit_; }
@@ -61,8 +87,22 @@ class Thread {
   Atomic<uint64_t> bytes_granted;
 
  private:
+  friend class Handshake;
+  friend class Suspension;
+
+  // The bits of `state_`. suspension.h has the protocol.
+  static constexpr uint32_t kSafe = 0;
+  static constexpr uint32_t kRunning = 1;
+  static constexpr uint32_t kStopRequested = 2;
+  static constexpr uint32_t kHandshakeRequested = 4;
+
+  void become_safe_slowly();
+  void become_running_slowly();
+
   [[gnu::tls_model("initial-exec")]] static inline thread_local Thread* current_ = nullptr;
+  Atomic<uint32_t> state_;
   uintptr_t stack_limit_ = 0;
+  ThreadRecord* record_;
 };
 
 // Safe for a scope: around blocking and native code.

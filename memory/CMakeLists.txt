@@ -1,0 +1,1 @@
+winnow_layer(memory winnow_support)

@@ -1,0 +1,1 @@
+winnow_layer(support fmt::fmt Threads::Threads)

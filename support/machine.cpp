@@ -1,0 +1,37 @@
+#include "support/machine.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "support/cgroup.h"
+#include "support/check.h"
+
+namespace winnow {
+namespace {
+
+const CgroupLimits& cgroup_limits() {
+  static const CgroupLimits limits = read_cgroup_limits();
+  return limits;
+}
+
+size_t processors_in_mask() {
+  std::array<cpu_set_t, 8> mask{};  // the kernel supports at most 8,192 processors
+  WINNOW_CHECK(sched_getaffinity(getpid(), sizeof mask, mask.data()) == 0);
+  return CPU_COUNT_S(sizeof mask, mask.data());
+}
+
+}  // namespace
+
+unsigned available_processors() {
+  static const unsigned count = std::min(processors_in_mask(), cgroup_limits().processors);
+  return count;
+}
+
+size_t available_memory() { return std::min(sysconf(_SC_PHYS_PAGES) * page_size(), cgroup_limits().memory); }
+
+size_t page_size() { return getpagesize(); }
+
+}  // namespace winnow

@@ -1,0 +1,22 @@
+# One GoogleTest program per layer, such as gc_tests, from every source file below the folder of that name.
+# The target unit_tests builds them all; the default target builds none.
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+add_custom_target(unit_tests)
+
+function(winnow_unit_test name)
+  add_executable(${name} EXCLUDE_FROM_ALL ${ARGN})
+  target_link_libraries(${name} PRIVATE GTest::gtest_main rapidcheck)
+  add_dependencies(unit_tests ${name})
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT RC_PARAMS=seed=1)
+endfunction()
+
+foreach(layer support memory threads gc vm)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+  if(sources AND TARGET winnow_${layer})
+    winnow_unit_test(${layer}_tests ${sources})
+    target_link_libraries(${layer}_tests PRIVATE winnow_${layer})
+  endif()
+endforeach()

@@ -1,0 +1,1 @@
+winnow_layer(threads winnow_memory)
