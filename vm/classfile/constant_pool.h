@@ -22,6 +22,9 @@ struct MethodHandleReference {
 // The accessors trust their index: the format checks and the verifier have seen it.
 class ConstantPool {
  public:
+  ConstantPool() = default;
+  ConstantPool(const uint8_t* bytes, std::span<const uint32_t> entries) : bytes_(bytes), entries_(entries) {}
+
   uint16_t size() const { return static_cast<uint16_t>(entries_.size()); }
   // A JVM_CONSTANT_ tag of <classfile_constants.h>; zero for an index that is unusable or out of range.
   uint8_t tag(uint16_t index) const;

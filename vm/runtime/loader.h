@@ -5,14 +5,19 @@
 #include <cstddef>
 #include <new>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "gc/api/roots.h"
 #include "support/function_ref.h"
+#include "threads/mutex.h"
 #include "vm/runtime/class.h"
 #include "vm/runtime/handle.h"
 
 namespace winnow::vm {
+
+struct ClassTable;
 
 class Loader {
  public:
@@ -23,9 +28,20 @@ class Loader {
   // Its java.lang.ClassLoader; null for the boot loader. No safepoint.
   Object* java_object(JavaThread& thread) const;
 
+  // A Loader for one hidden class, which sees the same names as this one. Its roots start retained.
+  Loader& make_hidden_holder();
+  // The Loader that stands for the Java loader: itself, unless it only holds a hidden class.
+  Loader& principal() const { return *principal_; }
+  bool is_boot() const { return java_object_ == nullptr; }
+  // The boot and platform loaders are trusted with the VM's annotations and with packages under java.
+  bool is_privileged() const { return is_privileged_; }
+  // As error messages give it: 'app'. No safepoint.
+  std::string description(JavaThread& thread) const;
+
   // The boot, platform and application loaders are never unloaded.
-  bool is_permanent() const;
-  gc::RootSet& roots() const;
+  bool is_permanent() const { return is_permanent_; }
+  bool is_dead() const { return !is_permanent_ && roots_->is_dead(); }
+  gc::RootSet& roots() const { return *roots_; }
   // A new cell in its roots.
   gc::RootCell* add_root(JavaThread& thread, Object* object);
 
@@ -45,6 +61,49 @@ class Loader {
 
   // A class that it has defined or initiated, or null. No safepoint.
   Class* find_loaded(std::string_view name) const;
+
+  // For class loading.
+  ClassTable& table() const { return *table_; }
+  void keep_class_file(std::vector<uint8_t> bytes);
+  void add_class(Class& type);
+
+ private:
+  friend void for_each_class(FunctionRef<void(Class&)> visit);
+  friend void unload_dead_loaders();
+
+  // For the management beans. Arrays and primitive types are not counted as classes.
+  struct LoadingTotals {
+    int64_t loaded_classes;  // ever
+    int64_t unloaded_classes;
+    size_t metadata_bytes;
+    size_t max_metadata_bytes;  // SIZE_MAX if there is no limit
+  };
+  LoadingTotals loading_totals();
+  struct Chunk;
+  struct ClassFileCopy;
+
+  Loader(Loader* principal, bool is_permanent);
+  ~Loader();
+  void charge(size_t bytes);
+
+  Loader* principal_;
+  ClassTable* table_;
+  gc::RootSet* roots_;
+  gc::RootCell* java_object_ = nullptr;
+  bool is_permanent_;
+  bool is_privileged_ = false;
+
+  // Guarded by the lock on the list of loaders.
+  Loader* next_ = nullptr;
+  Class* classes_ = nullptr;
+
+  Mutex arena_mutex_;
+  Chunk* chunks_ = nullptr;
+  ClassFileCopy* class_files_ = nullptr;
+  uintptr_t top_ = 0;
+  uintptr_t end_ = 0;
+  size_t chunk_bytes_ = 0;
+  size_t charged_bytes_ = 0;
 };
 
 // Every class of every loader, arrays and hidden classes included. `visit` must not reach a safepoint.

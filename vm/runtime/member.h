@@ -99,6 +99,7 @@ struct Method : Member {
 
   int line_number(uint32_t bci) const;  // -1 if unknown, -2 if native
   std::string qualified_name() const;   // java.lang.String.indexOf(II)I
+  std::string external_name() const;    // int java.lang.String.indexOf(int, int)
 };
 
 }  // namespace winnow::vm

@@ -36,4 +36,7 @@ Method* select_interface_method(JavaThread& thread, Class& receiver, Method& res
 // Never fails: a class whose host is unusable is its own.
 Class& nest_host(JavaThread& thread, Class& type);
 
+// JVMS 5.4.4, modules included. No safepoint, no exception.
+bool can_access_class(const Class& referrer, const Class& target);
+
 }  // namespace winnow::vm
