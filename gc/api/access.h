@@ -9,9 +9,7 @@
 
 namespace winnow::gc {
 
-inline Object* plain_load(Slot* slot) {
-  return Slot::decode(DirectOps::load_slot(reinterpret_cast<uintptr_t>(slot)));
-}
+inline Object* plain_load(Slot* slot) { return Slot::decode(DirectOps::load_slot(reinterpret_cast<uintptr_t>(slot))); }
 
 inline Object* load(Thread& thread, Object* holder, size_t offset) {
   Slot* slot = holder->slot(offset);

@@ -17,6 +17,8 @@ namespace winnow::gc {
 void create_heap(Host& host);
 // Stops the collector's own threads and writes the statistics file. The heap stays usable.
 void finish_heap();
+// For hosts that make one heap after another, such as tests. No thread is attached, and no root set is left.
+void destroy_heap();
 
 // Call them on the running thread: after Thread::attach, and before Thread::detach.
 void attach_mutator(Thread& thread);

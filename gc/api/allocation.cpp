@@ -1,0 +1,107 @@
+// The slow path of allocation.
+//
+// A thread owns [tlab.top, limit), but only [tlab.top, tlab.end) is zeroed. Zeroing runs a small step ahead of
+// use, so that new objects are written in the first-level cache.
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "gc/api/heap.h"
+#include "gc/kit/heap_state.h"
+#include "gc/kit/pause.h"
+#include "gc/kit/stress.h"
+
+namespace winnow::gc {
+namespace {
+
+constexpr size_t kZeroingStep = 8 * kKiB;
+constexpr size_t kSmallestTlab = 2 * kKiB;
+constexpr size_t kLargestTlab = 128 * kKiB;
+// A larger object that does not fit is allocated by itself, so that little of a TLAB is ever thrown away.
+constexpr size_t kLargestRefillingObject = kKiB;
+
+uintptr_t& tlab_limit(Thread& thread) { return thread.collector_words[0]; }
+uintptr_t& next_tlab_size(Thread& thread) { return thread.collector_words[1]; }
+
+void zero(Span span) { std::memset(reinterpret_cast<void*>(span.start), 0, span.size()); }
+
+// Only the thread itself, or whoever has stopped it, writes the count.
+void count_granted(Thread& thread, uint64_t bytes) {
+  thread.bytes_granted.store(thread.bytes_granted.load(kRelaxed) + bytes, kRelaxed);
+}
+
+size_t zeroing_step() {
+  const size_t interval = stress_interval();
+  return interval == 0 ? kZeroingStep : std::min(kZeroingStep, align_down(interval, kObjectAlignment));
+}
+
+Object* allocate_in_tlab(Thread& thread, size_t bytes) {
+  Tlab& tlab = thread.tlab;
+  Object* object = Object::at(tlab.top);
+  tlab.top += bytes;
+  const Span step{tlab.end, std::clamp(tlab.top + zeroing_step(), tlab.end, tlab_limit(thread))};
+  zero(step);
+  count_granted(thread, step.size());
+  tlab.end = step.end;
+  return object;
+}
+
+// TLABs double while a thread keeps allocating, up to a size at which all threads together hold little of the heap.
+size_t choose_tlab_size(Thread& thread) {
+  const size_t share = heap_state->environment.settings.initial_heap / 64 / heap_state->mutators.load(kRelaxed);
+  const size_t most = std::clamp(std::bit_floor(share), kSmallestTlab, kLargestTlab);
+  const size_t size = std::clamp(next_tlab_size(thread), kSmallestTlab, most);
+  next_tlab_size(thread) = 2 * size;
+  return size;
+}
+
+Span collect_and_acquire(size_t least, size_t most) {
+  Collector& collector = *heap_state->collector;
+  const Locked locked(collection_mutex());
+  Span span = collector.acquire(least, most);  // another thread may have collected meanwhile
+  if (!span.empty()) return span;
+  Pause pause("Allocation Failure");
+  for (const Effort effort : {Effort::kUsual, Effort::kWholeHeap, Effort::kLastDitch}) {
+    collector.collect(pause, effort, least);
+    span = collector.acquire(least, most);  // inside the pause, so that no other thread takes the room first
+    if (!span.empty()) break;
+  }
+  return span;
+}
+
+void collect_for_stress() {
+  const Locked locked(collection_mutex());
+  Pause pause("GC Stress");
+  heap_state->collector->collect(pause, stress_chance(16) ? Effort::kWholeHeap : Effort::kUsual, 0);
+}
+
+}  // namespace
+
+void retire_tlab(Thread& thread) {
+  count_granted(thread, thread.tlab.top - thread.tlab.end);
+  thread.tlab = {};
+  tlab_limit(thread) = 0;
+  next_tlab_size(thread) /= 4;
+}
+
+Object* allocate_slow(Thread& thread, size_t bytes) {
+  if (stress_collection_due(bytes + zeroing_step()) && heap_state->collects) collect_for_stress();
+  if (bytes <= tlab_limit(thread) - thread.tlab.top) return allocate_in_tlab(thread, bytes);
+
+  const bool refill = bytes <= kLargestRefillingObject;
+  const size_t most = refill ? choose_tlab_size(thread) : bytes;
+  Span span = heap_state->collector->acquire(bytes, most);
+  if (span.empty() && heap_state->collects) span = collect_and_acquire(bytes, most);
+  if (span.empty()) return nullptr;
+  if (!refill) {
+    zero(span);
+    count_granted(thread, bytes);
+    return Object::at(span.start);
+  }
+  count_granted(thread, thread.tlab.top - thread.tlab.end);
+  thread.tlab = {span.start, span.start};
+  tlab_limit(thread) = span.end;
+  return allocate_in_tlab(thread, bytes);
+}
+
+}  // namespace winnow::gc

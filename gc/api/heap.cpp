@@ -1,0 +1,86 @@
+#include "gc/api/heap.h"
+
+#include "gc/api/barrier_set.h"
+#include "gc/kit/heap_state.h"
+#include "gc/kit/pause.h"
+#include "gc/kit/stress.h"
+#include "support/check.h"
+
+namespace winnow::gc {
+namespace {
+
+// A small program stays within this much, and so never pays to zero a huge page.
+constexpr size_t kSmallPagePrefix = 2 * kHugePageSize;
+
+Reservation reserve(const Settings& settings) {
+  Reservation memory = reserve_heap(settings.max_heap, settings.lowest_address);
+  const Span heap = memory.span();
+  if (heap.empty()) {
+    exit_with_error(fmt::format("Could not reserve enough space for {}KB object heap", settings.max_heap / kKiB));
+  }
+  const size_t prefix = settings.pre_touch ? 0 : kSmallPagePrefix;
+  if (settings.huge_pages && heap.size() > prefix) prefer_huge_pages({heap.start + prefix, heap.end});
+  if (settings.pre_touch) touch_pages({heap.start, heap.start + settings.initial_heap});
+  return memory;
+}
+
+}  // namespace
+
+void create_heap(Host& host) {
+  WINNOW_CHECK(heap_state == nullptr);
+  const CollectorType& type = chosen_collector_type();
+  const Settings settings = read_settings();
+  Reservation memory = reserve(settings);
+  const Environment environment{.host = host, .settings = settings, .heap = memory.span()};
+  start_stress();
+  heap_state = new HeapState{.memory = std::move(memory), .environment = environment, .type = type};
+  heap_state->collector = type.factory(heap_state->environment);
+  heap_state->collects = !heap_state->collector->cycles().empty();
+  heap_state->telemetry = std::make_unique<Telemetry>(type.name, *heap_state->collector, settings);
+}
+
+void finish_heap() {
+  heap_state->collector->stop();
+  heap_state->telemetry->write_statistics();
+}
+
+void destroy_heap() {
+  WINNOW_CHECK(heap_state->mutators.load(kRelaxed) == 0);
+  heap_state->collector->stop();
+  delete std::exchange(heap_state, nullptr);
+  barrier_table = {};
+}
+
+void attach_mutator(Thread& thread) {
+  heap_state->mutators.fetch_add(1, kRelaxed);
+  heap_state->collector->attach(thread);
+}
+
+void detach_mutator(Thread& thread) {
+  retire_tlab(thread);
+  heap_state->collector->detach(thread);
+  heap_state->mutators.fetch_sub(1, kRelaxed);
+}
+
+void collect(Thread& /*thread*/, Request request) {
+  const bool is_explicit = request == Request::kExplicit;
+  if (!heap_state->collects || (is_explicit && heap_state->environment.settings.ignore_explicit)) return;
+  const bool last_ditch = request == Request::kLastDitch;
+  const Locked locked(collection_mutex());
+  Pause pause(is_explicit ? "System.gc()" : last_ditch ? "Metadata GC Clear Soft References" : "Metadata GC Threshold");
+  heap_state->collector->collect(pause, last_ditch ? Effort::kLastDitch : Effort::kWholeHeap, 0);
+}
+
+bool try_pin(Thread& /*thread*/, Object* object) { return heap_state->collector->try_pin(object); }
+void unpin(Thread& /*thread*/, Object* object) { heap_state->collector->unpin(object); }
+
+PendingReferences& pending_references() { return heap_state->pending; }
+bool has_pending_references() { return !pending_references().empty(); }
+Object* take_pending_reference(Thread& /*thread*/) { return pending_references().take(); }
+
+Usage heap_usage() { return heap_state->telemetry->sample_pools(); }
+std::vector<PoolReport> pool_reports() { return heap_state->telemetry->pool_reports(); }
+std::vector<CycleReport> cycle_reports() { return heap_state->telemetry->cycle_reports(); }
+std::string_view collector_name() { return heap_state->type.name; }
+
+}  // namespace winnow::gc

@@ -1,0 +1,33 @@
+#include "gc/kit/pause.h"
+
+#include "gc/kit/heap_state.h"
+
+namespace winnow::gc {
+
+FairMutex& collection_mutex() { return heap_state->collection_mutex; }
+
+Pause::Pause(std::string_view cause) : world_(std::in_place), cause_(cause) {
+  used_before_ = heap_state->telemetry->sample_pools().used;
+  world_->for_each_thread(&retire_tlab);
+  heap_state->collector->enter_pause(*world_);
+}
+
+Pause::~Pause() {
+  heap_state->collector->leave_pause(*world_);
+  heap_state->environment.host.after_collection(*world_);
+  const Usage after = heap_state->telemetry->sample_pools_after_collection();
+  const Nanoseconds requested = world_->requested_at();
+  const Nanoseconds stopped = world_->stopped_at();
+  // Once it has woken the mutators, this thread may not run again for a time slice that they do not lose.
+  const Nanoseconds released = monotonic_time();
+  world_.reset();
+  heap_state->telemetry->record_pause({.name = name_,
+                                       .cause = cause_,
+                                       .cycle = cycle_,
+                                       .used_before = used_before_,
+                                       .after = after,
+                                       .time_to_safepoint = stopped - requested,
+                                       .duration = released - requested});
+}
+
+}  // namespace winnow::gc

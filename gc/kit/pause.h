@@ -1,0 +1,41 @@
+// One stop of the world. It retires TLABs, verifies, tells the host, and is measured and logged, so that a
+// collector only collects.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "gc/kit/collector.h"
+#include "threads/mutex.h"
+
+namespace winnow::gc {
+
+// Whoever starts a Pause holds this, so that threads that run out of memory together cause only one.
+FairMutex& collection_mutex();
+
+class Pause {
+ public:
+  // `cause` goes into the log, and may be empty.
+  explicit Pause(std::string_view cause);
+  ~Pause();
+  Pause(const Pause&) = delete;
+  Pause& operator=(const Pause&) = delete;
+
+  const StoppedWorld& world() const { return *world_; }
+
+  // Names the pause in the log, such as "Young", and counts it under one of the collector's `cycles`. The last
+  // call wins, so a pause that goes on to a full collection is logged as one.
+  void describe(std::string_view name, size_t cycle) {
+    name_ = name;
+    cycle_ = cycle;
+  }
+
+ private:
+  std::optional<StoppedWorld> world_;
+  std::string_view cause_;
+  std::string_view name_;
+  size_t cycle_ = 0;
+  size_t used_before_ = 0;
+};
+
+}  // namespace winnow::gc

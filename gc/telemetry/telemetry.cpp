@@ -1,0 +1,92 @@
+#include "gc/telemetry/telemetry.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "gc/kit/stress.h"
+#include "support/log.h"
+
+namespace winnow::gc {
+namespace {
+
+LogChannel gc_log{"gc"};
+Atomic<uint64_t> pauses;
+
+}  // namespace
+
+uint64_t pause_number() { return pauses.load(kRelaxed); }
+
+void log_event(std::string_view message) {
+  if (gc_log.enabled()) gc_log.write(fmt::format("GC({}) {}", pause_number(), message));
+}
+
+Telemetry::Telemetry(std::string_view collector_name, const Collector& collector, const Settings& settings)
+    : collector_name_(collector_name), collector_(collector), initial_heap_(settings.initial_heap) {
+  pauses.store(0, kRelaxed);
+  for (const Pool& pool : collector.pools()) {
+    Usage usage = pool.usage;
+    usage.initial = usage.committed;
+    pools_.push_back({.name = std::string(pool.name), .now = usage, .peak = usage, .after_collection = usage});
+  }
+  for (const std::string_view name : collector.cycles()) cycles_.push_back({.name = std::string(name)});
+  open_statistics_file();
+  gc_log.write(fmt::format("Using {}", collector_name));
+  if (stress_interval() != 0) gc_log.write(fmt::format("Stress with -XX:GCStressSeed={}", stress_seed()));
+}
+
+Usage Telemetry::sample_pools() {
+  const std::vector<Pool> pools = collector_.pools();
+  Usage total{.initial = initial_heap_, .max = collector_.max_bytes()};
+  const Locked locked(mutex_);
+  for (size_t index = 0; index < pools.size(); ++index) {
+    PoolReport& report = pools_[index];
+    const Usage& usage = pools[index].usage;
+    // The pool's numbers are read one by one while mutators allocate, but a report must be consistent.
+    report.now.used = usage.used;
+    report.now.committed = std::max(usage.committed, usage.used);
+    report.now.max = std::max(usage.max, report.now.committed);
+    if (usage.used >= report.peak.used) report.peak = report.now;
+    total.used += report.now.used;
+    total.committed += report.now.committed;
+  }
+  total.committed = std::min(total.committed, total.max);
+  total.used = std::min(total.used, total.committed);
+  peak_used_ = std::max(peak_used_, total.used);
+  return total;
+}
+
+Usage Telemetry::sample_pools_after_collection() {
+  const Usage total = sample_pools();
+  const Locked locked(mutex_);
+  for (PoolReport& report : pools_) report.after_collection = report.now;
+  return total;
+}
+
+void Telemetry::record_pause(const PauseRecord& pause) {
+  if (gc_log.enabled()) {
+    log_event(fmt::format("Pause {}{} {}M->{}M({}M) {:.3f}ms", pause.name,
+                          pause.cause.empty() ? "" : fmt::format(" ({})", pause.cause), pause.used_before / kMiB,
+                          pause.after.used / kMiB, pause.after.committed / kMiB, milliseconds(pause.duration)));
+  }
+  const Locked locked(mutex_);
+  pauses.fetch_add(1, kRelaxed);
+  ++cycles_[pause.cycle].count;
+  cycles_[pause.cycle].time += pause.duration;
+  pause_total_ += pause.duration;
+  pause_max_ = std::max(pause_max_, pause.duration);
+  time_to_safepoint_ += pause.time_to_safepoint;
+}
+
+std::vector<PoolReport> Telemetry::pool_reports() {
+  sample_pools();
+  const Locked locked(mutex_);
+  return pools_;
+}
+
+std::vector<CycleReport> Telemetry::cycle_reports() {
+  const Locked locked(mutex_);
+  return cycles_;
+}
+
+}  // namespace winnow::gc
