@@ -1,0 +1,40 @@
+// What an instruction's symbolic reference has resolved to. Site::link holds the low address of:
+//
+//   kLoadConstant                            a gc::RootCell; for a primitive, a Value
+//   kGetField to kPutStatic                  a Field
+//   kNew to kNewMultiArray                   a Class; for kNewArray, the array's
+//   calls                                    a CallLink
+#pragma once
+
+#include <cstdint>
+
+#include "vm/register_form/register_form.h"
+#include "vm/runtime/class.h"
+
+namespace winnow::vm {
+
+struct CallLink {
+  enum Dispatch : uint8_t { kDirect, kVirtual, kInterface };
+
+  Low<Method> method;          // null if an invokedynamic has failed for good
+  Low<gc::RootCell> appendix;  // one more argument, or null; after a failure, the error
+  Dispatch dispatch;
+};
+
+// Null if the instruction is not linked yet.
+template <class T>
+T* linked(const RegisterForm& form, const Instruction* pc) {
+  return from_low_address<T>(form.site(pc).link.load(kAcquire));
+}
+
+// False if an exception is pending. It initialises no class.
+bool link_site(JavaThread& thread, RegisterForm& form, const Instruction* pc);
+
+// Links the instructions that need no class loader and no bootstrap method to run. Errors are left for the
+// instruction to raise when it is reached.
+void link_ahead(JavaThread& thread, RegisterForm& form);
+
+// The class that a linked instruction initialises, or null.
+Class* class_to_initialize(const RegisterForm& form, const Instruction* pc);
+
+}  // namespace winnow::vm
