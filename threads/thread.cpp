@@ -1,6 +1,7 @@
 #include "threads/thread.h"
 
 #include "support/check.h"
+#include "threads/lock_stack.h"
 #include "threads/thread_list.h"
 #include "threads/thread_record.h"
 
@@ -11,10 +12,20 @@ ThreadList& thread_list() {
   return *list;
 }
 
-Thread::Thread() : record_(&ThreadRecord::acquire(*this)) {}
+Thread::Thread() : record_(&ThreadRecord::acquire()) {
+  begin_locking(*this);
+  // From here on, the revocation of an inherited bias looks at this thread.
+  const Locked guard(record_->mutex);
+  record_->thread = this;
+}
 
 Thread::~Thread() {
   WINNOW_CHECK(current_ != this);
+  {
+    const Locked guard(record_->mutex);
+    record_->thread = nullptr;
+    end_locking(*this);
+  }
   record_->release();
 }
 
@@ -33,6 +44,7 @@ void Thread::attach() {
 
 void Thread::detach() {
   WINNOW_CHECK(current_ == this);
+  unlock_all(*this);
   become_safe();
   current_ = nullptr;
   ThreadList& list = thread_list();

@@ -5,14 +5,16 @@
 namespace winnow {
 namespace {
 
-// Guards all three. An entry of `records` never changes once it is set, and whoever has learnt a number, from a
+// Guards these three. An entry of `records` never changes once it is set, and whoever has learnt a number, from a
 // lock word, may read its entry freely. Pages past the highest number stay untouched.
 Mutex records_mutex;
 ThreadRecord* records[size_t{1} << kThreadNumberBits];
 uint32_t highest_number = 0;
 ThreadRecord* first_free = nullptr;
 
-ThreadRecord& take_record() {
+}  // namespace
+
+ThreadRecord& ThreadRecord::acquire() {
   const Locked guard(records_mutex);
   if (first_free != nullptr) return *std::exchange(first_free, first_free->next_free);
   if (highest_number + 1 == std::size(records)) WINNOW_FATAL("more than {} threads are alive", highest_number);
@@ -22,20 +24,7 @@ ThreadRecord& take_record() {
   return *record;
 }
 
-}  // namespace
-
-ThreadRecord& ThreadRecord::acquire(Thread& thread) {
-  ThreadRecord& record = take_record();
-  const Locked guard(record.mutex);
-  record.thread = &thread;
-  return record;
-}
-
 void ThreadRecord::release() {
-  {
-    const Locked guard(mutex);
-    thread = nullptr;
-  }
   const Locked guard(records_mutex);
   next_free = std::exchange(first_free, this);
 }

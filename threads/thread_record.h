@@ -9,6 +9,7 @@
 
 #include "support/bits.h"
 #include "support/function_ref.h"
+#include "threads/adaptive_spin.h"
 #include "threads/mutex.h"
 #include "threads/parker.h"
 
@@ -19,7 +20,7 @@ class Handshake;
 constexpr unsigned kThreadNumberBits = 20;
 
 struct alignas(kCacheLineSize) ThreadRecord {
-  static ThreadRecord& acquire(Thread& thread);
+  static ThreadRecord& acquire();
   void release();
   static ThreadRecord& with_number(uint32_t number);
   static void for_each(FunctionRef<void(ThreadRecord&)> visit);
@@ -48,6 +49,8 @@ struct alignas(kCacheLineSize) ThreadRecord {
   Object* pending = nullptr;  // a root: the object of the operation in progress
   bool is_blocked = false;    // on `pending`
   uint64_t hash_state = 0;
+  AdaptiveSpin thin_lock_spin;
+  AdaptiveSpin wait_spin;
   Atomic<uint64_t> blocked_count;
   Atomic<uint64_t> waited_count;
 };

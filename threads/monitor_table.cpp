@@ -1,0 +1,130 @@
+#include "threads/monitor_table.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <new>
+#include <vector>
+
+#include "support/check.h"
+#include "support/counter.h"
+#include "threads/bias.h"
+#include "threads/locking.h"
+#include "threads/safepoint.h"
+
+namespace winnow {
+namespace {
+
+constexpr size_t kCapacity = size_t{1} << (32 - status::kPayloadShift);
+// Collectors deflate in their own pauses. Only if this many monitors pile up in between does deflation take one.
+constexpr size_t kLeastLimit = size_t{1} << 18;
+
+Counter inflations{"locks.inflations"};
+Counter deflations{"locks.deflations"};
+Counter deflation_pauses{"locks.deflation_pauses"};
+Counter deflation_pause_time{"locks.deflation_pause_total_ns"};
+
+// Running threads take the mutex; a pause needs none.
+struct Indices {
+  Mutex mutex;
+  std::vector<uint32_t> used;
+  std::vector<uint32_t> free;
+  size_t limit = kLeastLimit;
+};
+
+Indices& indices() {
+  static auto* instance = new Indices;
+  return *instance;
+}
+
+// Null at the limit.
+void* allocate_monitor() {
+  Indices& table = indices();
+  const Locked guard(table.mutex);
+  if (table.used.size() >= table.limit) return nullptr;
+  if (table.free.empty()) table.free.push_back(table.used.size());
+  table.used.push_back(table.free.back());
+  table.free.pop_back();
+  return monitor_table + table.used.back();
+}
+
+template <class Keep>
+void free_monitors_unless(Keep keep) {
+  Indices& table = indices();
+  std::erase_if(table.used, [&](uint32_t index) {
+    Monitor& monitor = monitor_table[index];
+    if (monitor.object != nullptr && keep(monitor)) return false;
+    table.free.push_back(index);
+    return true;
+  });
+}
+
+void make_room() {
+  const StoppedWorld world;
+  Indices& table = indices();
+  if (table.used.size() >= table.limit) deflate_idle_monitors();
+  if (table.used.size() == kCapacity) WINNOW_FATAL("more than {} monitors are held or awaited at once", kCapacity);
+  deflation_pauses.add();
+  deflation_pause_time.add(monotonic_time() - world.requested_at());
+}
+
+}  // namespace
+
+void reserve_monitor_table() {
+  if (monitor_table != nullptr) return;
+  void* memory = mmap(nullptr, kCapacity * sizeof(Monitor), PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (memory == MAP_FAILED) exit_with_error("Could not reserve 512 MiB of address space for monitors");
+  monitor_table = static_cast<Monitor*>(memory);
+}
+
+Monitor& inflate(Thread& thread, const PendingObject& object) {
+  while (true) {
+    const uint32_t word = lock_word::load(object.get());
+    if (lock_word::state(word) == status::kInflated) return monitor_of(word);
+    if (lock_word::state(word) == status::kBiased) {
+      bias::revoke(thread, object.get(), word);
+      continue;
+    }
+    void* memory = allocate_monitor();
+    if (memory == nullptr) {
+      make_room();
+      continue;
+    }
+
+    // The holder of a thin lock learns of this when the compare-and-swap that would release it fails.
+    const bool is_held = lock_word::state(word) == status::kThin && word != lock_word::kFreeThin;
+    auto* monitor = new (memory) Monitor(object.get(), is_held ? word ^ lock_word::kBiasedToThin : 0,
+                                         lock_word::is_hashed(word) ? word >> status::kHashShift : 0);
+    const uint32_t index = monitor - monitor_table;
+    if (lock_word::replace(object.get(), word, index << status::kPayloadShift | status::kInflated)) {
+      inflations.add();
+      return *monitor;
+    }
+    monitor->object = nullptr;  // the next sweep frees it
+  }
+}
+
+void sweep_monitors(FunctionRef<Object*(Object*)> survivor) {
+  free_monitors_unless([&](Monitor& monitor) {
+    monitor.object = survivor(monitor.object);
+    return monitor.object != nullptr;
+  });
+}
+
+void deflate_idle_monitors() {
+  int64_t count = 0;
+  free_monitors_unless([&](const Monitor& monitor) {
+    if (!monitor.is_idle()) return true;
+    const uint32_t hash = monitor.hash.load(kRelaxed);
+    Atomic<uint32_t>& status = monitor.object->status_word();
+    const uint32_t word = hash != 0 ? lock_word::hashed(hash) : lock_word::kFreeThin;
+    status.store((status.load(kRelaxed) & status::kCollectorMask) | word, kRelaxed);
+    count++;
+    return false;
+  });
+  deflations.add(count);
+  indices().limit = std::clamp(2 * indices().used.size(), kLeastLimit, kCapacity);
+}
+
+}  // namespace winnow
