@@ -40,8 +40,10 @@ function(winnow_layer name)
 endfunction()
 
 enable_testing()
-foreach(folder support memory threads gc vm experiments tests)
+foreach(folder support memory threads gc vm experiments)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()
 endforeach()
+# The target tests/all builds what the tests need, and unit_tests builds the unit tests.
+add_subdirectory(tests EXCLUDE_FROM_ALL)

@@ -22,7 +22,7 @@ void schedule_point(const void* location = nullptr, unsigned size = 0);
 inline void schedule_point(const void* /*location*/ = nullptr, unsigned /*size*/ = 0) {}
 #endif
 
-// An integer or pointer with the size and layout of a plain one. Starts as zero.
+// An integer, enumeration or pointer with the size and layout of a plain one. Starts as zero.
 template <class T>
 class Atomic {
  public:
@@ -33,21 +33,25 @@ class Atomic {
 
   [[gnu::always_inline]] T load(MemoryOrder order) const {
     schedule_point(&value_, sizeof(T));
-    return __atomic_load_n(&value_, order);
+    T value;
+    __atomic_load(&value_, &value, order);
+    return value;
   }
   [[gnu::always_inline]] void store(T value, MemoryOrder order) {
     schedule_point(&value_, sizeof(T));
-    __atomic_store_n(&value_, value, order);
+    __atomic_store(&value_, &value, order);
   }
   [[gnu::always_inline]] T exchange(T value, MemoryOrder order) {
     schedule_point(&value_, sizeof(T));
-    return __atomic_exchange_n(&value_, value, order);
+    T found;
+    __atomic_exchange(&value_, &value, &found, order);
+    return found;
   }
   // Never fails spuriously. On failure, `expected` receives the value found.
   [[gnu::always_inline]] bool compare_exchange(T& expected, T desired, MemoryOrder order) {
     schedule_point(&value_, sizeof(T));
     const MemoryOrder on_failure = order == kAcqRel ? kAcquire : order == kRelease ? kRelaxed : order;
-    return __atomic_compare_exchange_n(&value_, &expected, desired, false, order, on_failure);
+    return __atomic_compare_exchange(&value_, &expected, &desired, false, order, on_failure);
   }
   [[gnu::always_inline]] T fetch_add(T delta, MemoryOrder order)
     requires std::is_integral_v<T>

@@ -15,8 +15,9 @@ class FunctionRef<Result(Args...)> {
   template <class F>
     requires(!std::is_same_v<std::remove_cvref_t<F>, FunctionRef>)
   FunctionRef(F&& callable)
-      : callable_(const_cast<void*>(static_cast<const void*>(&callable))), invoke_([](void* f, Args... args) -> Result {
-          return (*static_cast<std::remove_reference_t<F>*>(f))(std::forward<Args>(args)...);
+      : callable_(const_cast<void*>(reinterpret_cast<const void*>(&callable))),
+        invoke_([](void* f, Args... args) -> Result {
+          return (*reinterpret_cast<std::remove_reference_t<F>*>(f))(std::forward<Args>(args)...);
         }) {}
 
   Result operator()(Args... args) const { return invoke_(callable_, std::forward<Args>(args)...); }

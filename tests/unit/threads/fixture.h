@@ -36,6 +36,8 @@ class Mutator {
   std::thread runner_;
 };
 
+inline void run_mutator(std::function<void(Thread&)> body) { const Mutator mutator(std::move(body)); }
+
 inline void run_mutators(int count, const std::function<void(Thread&, int)>& body) {
   std::deque<Mutator> mutators;
   for (int index = 0; index < count; index++)

@@ -31,7 +31,7 @@ TEST_P(Locking, OnlyTheHolderMayUnlockWaitOrNotify) {
   };
   expect_refusal(self);
   lock(self, object);
-  Mutator{expect_refusal};
+  run_mutator(expect_refusal);
   EXPECT_TRUE(unlock(self, object));
   expect_refusal(self);
 }
@@ -90,10 +90,10 @@ TEST_P(Locking, DeepRecursionKeepsCount) {
 
 TEST_P(Locking, DetachingReleasesHeldLocks) {
   Object* object = new_object();
-  Mutator{[&](Thread& thread) {
+  run_mutator([&](Thread& thread) {
     lock(thread, object);
     lock(thread, object);
-  }};
+  });
   increment(self, object);
   EXPECT_EQ(value(object), 1);
 }
@@ -143,7 +143,7 @@ TEST_P(Locking, AcquisitionsAreCountedByKind) {
   Object* mine = new_object();
   Object* other = new_object();
   for (int i = 0; i < 5; i++) increment(self, mine);
-  Mutator{[&](Thread& thread) { increment(thread, other); }};
+  run_mutator([&](Thread& thread) { increment(thread, other); });
   EXPECT_EQ(counter(name) - before, 6);
   ASSERT_EQ(set_option("-LockStatistics"), "");
 }
@@ -227,13 +227,13 @@ TEST_P(Bias, RevocationStopsOnlyTheOwner) {
 
 TEST_P(Bias, ANewThreadInheritsADeadThreadsBiasUnheld) {
   Object* object = new_object();
-  Mutator{[&](Thread& thread) { increment(thread, object); }};
+  run_mutator([&](Thread& thread) { increment(thread, object); });
   const uint32_t word = lock_word::load(object);
-  Mutator{[&](Thread& thread) {
+  run_mutator([&](Thread& thread) {
     ASSERT_EQ(thread.record().number, lock_word::thread_number(word));
     EXPECT_FALSE(holds_lock(thread, object));
     increment(thread, object);
-  }};
+  });
   EXPECT_EQ(lock_word::load(object), word);
   increment(self, object);
   EXPECT_EQ(value(object), 3);
@@ -246,9 +246,9 @@ TEST_P(Bias, ObjectsThatChangeHandsAreRebiasedAndThenUnbiasedInBulk) {
   for (uint32_t epoch = 0; epoch < 8; epoch++) {
     for (Object*& object : objects) increment(self, object = new_object());
     const int64_t before = counter("locks.revocations");
-    Mutator{[&](Thread& thread) {
+    run_mutator([&](Thread& thread) {
       for (Object* object : objects) increment(thread, object);
-    }};
+    });
     EXPECT_EQ(counter("locks.revocations") - before, bias::kRevocationsPerEpoch - 1);
     EXPECT_EQ(state(objects.back()), epoch < 7 ? status::kBiased : status::kThin);
     EXPECT_EQ(lock_word::load(held), lock_word::thin(self));
