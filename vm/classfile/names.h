@@ -20,6 +20,12 @@ bool is_field_descriptor(std::string_view descriptor);
 // The local variable slots that its parameters take, or -1 if it is malformed.
 int parameter_slots(std::string_view method_descriptor);
 
+// "java/lang" for "java/lang/String"; empty for a class in no package.
+inline std::string_view package_of(std::string_view class_name) {
+  const size_t slash = class_name.rfind('/');
+  return class_name.substr(0, slash == std::string_view::npos ? 0 : slash);
+}
+
 std::string dotted(std::string_view class_name);                    // java.lang.String, [Ljava.lang.String;
 std::string source_type(std::string_view descriptor);               // java.lang.String[], int, void
 std::string source_parameters(std::string_view method_descriptor);  // int, java.lang.String

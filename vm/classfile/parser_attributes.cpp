@@ -285,7 +285,8 @@ void Parser::check_inner_classes(Bytes body) const {
     uint16_t flags = read_u16(&body[at + 6]);
     require(is_class(inner), "inner_class_info_index {} has bad constant type", inner);
     require(outer == 0 || is_class(outer), "outer_class_info_index {} has bad constant type", outer);
-    require(outer == 0 || !constants_.text(outer).starts_with('['), "Outer class is an array class in InnerClasses attribute");
+    require(outer == 0 || !constants_.text(outer).starts_with('['),
+            "Outer class is an array class in InnerClasses attribute");
     require(name == 0 || is_utf8(name), "inner_name_index {} has bad constant type", name);
     require(inner != outer, "Class is both outer and inner class");
     if ((flags & JVM_ACC_INTERFACE) != 0 && !is_since(kJava6)) flags |= JVM_ACC_ABSTRACT;

@@ -97,7 +97,8 @@ void Parser::check_constant_text(uint16_t index) const {
         require(name.find_first_not_of('[') <= kMaxArrayDimensions || name.size() <= kMaxArrayDimensions,
                 "Array type descriptor has more than 255 dimensions");
       }
-      require(name.starts_with('[') ? is_field_descriptor(name) : is_class_name(name), "Illegal class name \"{}\"", name);
+      require(name.starts_with('[') ? is_field_descriptor(name) : is_class_name(name), "Illegal class name \"{}\"",
+              name);
       break;
     }
     case JVM_CONSTANT_NameAndType: {
@@ -135,8 +136,8 @@ void Parser::check_constant_text(uint16_t index) const {
 void Parser::check_method_handle(uint16_t index) const {
   const auto [kind, member] = constants_.method_handle(index);
   const uint8_t tag = constants_.tag(member);
-  require(kind >= JVM_REF_getField && kind <= JVM_REF_invokeInterface, "Bad method handle kind at constant pool index {}",
-          index);
+  require(kind >= JVM_REF_getField && kind <= JVM_REF_invokeInterface,
+          "Bad method handle kind at constant pool index {}", index);
   const auto require_member = [&, member = member](bool condition, std::string_view what) {
     if (!condition) {
       reject(kFormatError, "Invalid constant pool index {} in class file {} (not {})", member, name_, what);

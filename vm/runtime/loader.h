@@ -70,21 +70,13 @@ class Loader {
  private:
   friend void for_each_class(FunctionRef<void(Class&)> visit);
   friend void unload_dead_loaders();
-
-  // For the management beans. Arrays and primitive types are not counted as classes.
-  struct LoadingTotals {
-    int64_t loaded_classes;  // ever
-    int64_t unloaded_classes;
-    size_t metadata_bytes;
-    size_t max_metadata_bytes;  // SIZE_MAX if there is no limit
-  };
-  LoadingTotals loading_totals();
   struct Chunk;
   struct ClassFileCopy;
 
   Loader(Loader* principal, bool is_permanent);
   ~Loader();
   void charge(size_t bytes);
+  void enlist();
 
   Loader* principal_;
   ClassTable* table_;
@@ -111,5 +103,14 @@ void for_each_class(FunctionRef<void(Class&)> visit);
 
 // Frees the loaders whose roots are dead, after calling forget_dead_classes (calls.h). The world is stopped.
 void unload_dead_loaders();
+
+// For the management beans. Arrays and primitive types are not counted as classes.
+struct LoadingTotals {
+  int64_t loaded_classes;  // ever
+  int64_t unloaded_classes;
+  size_t metadata_bytes;
+  size_t max_metadata_bytes;  // SIZE_MAX if there is no limit
+};
+LoadingTotals loading_totals();
 
 }  // namespace winnow::vm

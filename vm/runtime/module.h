@@ -27,7 +27,7 @@ struct Module {
 // Two classes are in the same run-time package exactly if they have the same Package.
 struct Package {
   Module* module = nullptr;
-  bool has_classes = false;
+  std::string_view boot_source;  // where the boot loader found its first class; empty until then
   bool is_exported_to_all = false;
   bool is_exported_to_unnamed = false;
   std::vector<const Module*> exported_to;
@@ -41,6 +41,8 @@ bool is_java_base_defined();
 
 // None of the rest reaches a safepoint.
 
+// Its java.lang.Module; null until the class library has made it.
+Object* module_object(JavaThread& thread, const Module& module);
 bool can_read(const Module& reader, const Module& target);
 bool is_exported(const Package& package, const Module& reader);
 void add_read(Module& reader, Module& target);

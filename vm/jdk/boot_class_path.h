@@ -1,0 +1,25 @@
+// Where the boot loader finds class files: the JDK's boot image, and -Xbootclasspath/a.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "vm/classfile/class_file.h"
+
+namespace winnow::vm {
+
+// It has either `mapped` bytes, which last for ever, or a `copy`.
+struct BootClassFile {
+  Bytes mapped;
+  std::vector<uint8_t> copy;
+  std::string_view source;  // "jrt:/java.base", or an entry of the appended path; lasts for ever
+};
+
+// A JDK without a usable image ends the run.
+void open_boot_class_path(std::string_view java_home, std::string_view appended_path);
+
+// From any thread. No safepoint.
+std::optional<BootClassFile> find_boot_class_file(std::string_view class_name);
+
+}  // namespace winnow::vm
