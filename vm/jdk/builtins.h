@@ -10,8 +10,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "vm/runtime/class.h"
 #include "vm/runtime/java_thread.h"
-#include "vm/runtime/member.h"
 
 namespace winnow::vm {
 
@@ -21,19 +21,25 @@ class BuiltinTable {
     std::string_view name;
     std::string_view descriptor;
     Builtin function;
+    bool is_leaf = false;  // never throws, makes a handle or reaches a safepoint, so it needs no frame
   };
   BuiltinTable(std::string_view class_name, std::initializer_list<Entry> entries);
 };
 
 // Asked once, at the first call of a boot class's method that is native or an intrinsic candidate. May be null.
 Builtin find_builtin(const Method& method);
+bool is_leaf_builtin(const Method& method);
+
+constexpr bool kLeaf = true;
 
 template <class Result, class... Parameters>
 [[gnu::always_inline]] inline Value call_with_values(Result (*function)(JavaThread&, Parameters...), JavaThread& thread,
                                                      Value* arguments) {
-  const auto read = [arguments]<class T>(size_t index) {
+  const auto read = [arguments]<class T>(size_t index) -> T {
     if constexpr (std::is_same_v<T, Handle>)
       return Handle(arguments[index].root());
+    else if constexpr (std::is_reference_v<T>)
+      return class_of_mirror(arguments[index].object());
     else
       return arguments[index].template as<T>();
   };
@@ -47,8 +53,8 @@ template <class Result, class... Parameters>
   }(std::index_sequence_for<Parameters...>());
 }
 
-// Adapts a function whose parameters, after the thread, are the receiver and the Java arguments: primitives, and
-// Handle or Object* for references.
+// Adapts a function whose parameters, after the thread, are the receiver and the Java arguments: primitives,
+// Handle or Object* for references, and Class& for a mirror that cannot be null.
 template <auto kFunction>
 Value builtin(JavaThread& thread, Value* arguments) {
   return call_with_values(kFunction, thread, arguments);

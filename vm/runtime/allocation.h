@@ -18,6 +18,10 @@ inline Object* with_header(Object* memory, const Class& type) {
 // `bytes` is a multiple of 8. The object has its header and is otherwise zero.
 Object* allocate_object(JavaThread& thread, const Class& type, size_t bytes);
 
+// As `allocate_object` and `new_array`, but null means that the heap is full, and nothing is raised.
+Object* try_allocate_object(JavaThread& thread, const Class& type, size_t bytes);
+Object* try_new_array(JavaThread& thread, const Class& array_class, int32_t length);
+
 // The class is concrete; the caller has initialised it. Object.<init> registers the object for finalization.
 inline Object* new_instance(JavaThread& thread, const Class& type) {
   return allocate_object(thread, type, type.base_size);

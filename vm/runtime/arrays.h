@@ -27,6 +27,17 @@ inline void store_element(JavaThread& thread, Object* array, int32_t index, Obje
   gc::store(thread, array, reference_offset(index), value);
 }
 
+// Calls `step(start, count)` for each piece of a long run of work, and polls between pieces.
+template <class Step>
+void for_each_piece(Thread& thread, size_t total, size_t piece, bool backwards, Step step) {
+  for (size_t done = 0; done < total; done += piece) {
+    if (done != 0) thread.poll();
+    const size_t count = total - done < piece ? total - done : piece;
+    step(backwards ? total - done - count : done, count);
+  }
+}
+constexpr size_t kBytesBetweenPolls = 256 * kKiB;
+
 // System.arraycopy, with all its checks. It polls during a long copy.
 void copy_array(JavaThread& thread, Handle source, int32_t from, Handle target, int32_t to, int32_t length);
 

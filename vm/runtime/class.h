@@ -74,6 +74,7 @@ struct Class : Shape {
   Low<gc::RootCell> initialization_error;
   Atomic<uint32_t> known_nest_host;
   mutable Atomic<uint32_t> field_index, method_index;  // hash tables, made on first use
+  mutable Atomic<uint32_t> known_modifiers;            // as Class.getModifiers() gives them, plus one
   const JavaThread* initializing_thread = nullptr;
 
   // Follows the Class in memory; complete once the class is linked. It holds methods of classes only: a call that
