@@ -1,0 +1,92 @@
+"""The command line."""
+import argparse
+import signal
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from . import commands
+from .ad_hoc import HOTSPOT_COLLECTORS
+from .catalog import SIZES
+from .errors import LabError, unknown
+from .installation import Installation
+from .progress import say
+
+T = TypeVar("T")
+
+_UNUSABLE_INPUT = 2
+
+
+def main(arguments: list[str], installation: Installation) -> int:
+    options = _parser().parse_args(arguments)
+    try:
+        return int(options.command(options, installation))
+    except LabError as error:
+        say(f"winnow-lab: {error}")
+    except OSError as error:
+        say(f"winnow-lab: {error.filename}: {error.strerror}" if error.filename else f"winnow-lab: {error}")
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    return _UNUSABLE_INPUT
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="winnow-lab", description="Compares collectors and Java virtual machines.")
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def add(command: Callable[[argparse.Namespace, Installation], int], summary: str) -> argparse.ArgumentParser:
+        subparser = subparsers.add_parser(command.__name__, help=summary, description=summary.capitalize() + ".")
+        subparser.set_defaults(command=command)
+        return subparser
+
+    compare = add(commands.compare, "compare collectors on any program, with no study file")
+    _add_program_options(compare, default_collectors="all of Winnow's")
+    heaps = compare.add_mutually_exclusive_group()
+    heaps.add_argument("--heap", type=_list_of(int), metavar="MB,...", help="heap sizes")
+    heaps.add_argument("--heap-factor", type=_list_of(float), metavar="F,...", help="multiples of G1's minimum heap")
+    compare.add_argument("--invocations", type=int, metavar="N", help="runs of each collector (default 5)")
+    compare.add_argument("--out", type=Path, metavar="DIR", help="keep the results, for a report")
+
+    minheap = add(commands.minheap, "find and cache the least heap in which a program runs")
+    _add_program_options(minheap, default_collectors="HotSpot's G1")
+
+    run = add(commands.run, "run a study, or resume it")
+    run.add_argument("study", type=Path, metavar="STUDY", help="a TOML file")
+    run.add_argument("--out", type=Path, metavar="DIR", required=True, help="the folder for the results")
+    run.add_argument("--slurm", action="store_true", help="submit the runs to Slurm, and wait")
+    run.add_argument("--workloads", type=_list_of(str), metavar="NAME,...", help="only these of its workloads")
+    run.add_argument("--invocations", type=int, metavar="N", help="in place of the study's")
+    run.add_argument("--size", choices=SIZES, help="in place of the study's")
+
+    add(commands.status, "print a study's progress and its results so far").add_argument(
+        "folder", type=Path, metavar="DIR")
+    add(commands.report, "write a web page, figures and tables about a study's results").add_argument(
+        "folder", type=Path, metavar="DIR")
+    return parser
+
+
+def _add_program_options(parser: argparse.ArgumentParser, default_collectors: str) -> None:
+    parser.add_argument("java_args", nargs="*", metavar="JAVA_ARGUMENT", help="what you would give java, after --")
+    parser.add_argument("--workloads", type=_list_of(str), default=[], metavar="NAME,...",
+                        help="bundled workloads, in place of a program")
+    parser.add_argument("--size", choices=SIZES, help="of the bundled workloads")
+    parser.add_argument("--gc", type=_list_of(str), default=[], metavar="NAME,...",
+                        help=f"Winnow's collectors (with no --gc or --hotspot: {default_collectors})")
+    parser.add_argument("--hotspot", type=_list_of(_hotspot_collector), default=[], metavar="NAME,...",
+                        help=f"HotSpot's collectors, under C1: {', '.join(HOTSPOT_COLLECTORS)}")
+    parser.add_argument("--timeout", type=float, metavar="SECONDS", help="for each run (default 600)")
+
+
+def _list_of(convert: Callable[[str], T]) -> Callable[[str], list[T]]:
+    def parse(text: str) -> list[T]:
+        try:
+            return [convert(item) for item in text.split(",")]
+        except ValueError as error:
+            raise argparse.ArgumentTypeError(f"expected numbers separated by commas, not '{text}'") from error
+    return parse
+
+
+def _hotspot_collector(name: str) -> str:
+    if name not in HOTSPOT_COLLECTORS:
+        raise argparse.ArgumentTypeError(unknown("collector", name, HOTSPOT_COLLECTORS))
+    return name

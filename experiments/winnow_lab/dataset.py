@@ -1,0 +1,33 @@
+"""A study's results, arranged for comparison."""
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from .plan import Plan
+from .results import Point, Result
+
+
+class Dataset:
+    def __init__(self, plan: Plan, results: Iterable[Result]) -> None:
+        self.plan = plan
+        self.configs = list(plan.study.configs)
+        self.results = list(results)
+        self._cells: defaultdict[tuple[Point, str], list[Result]] = defaultdict(list)
+        for result in self.results:
+            self._cells[result.run.point, result.run.config].append(result)
+
+    def points_of(self, workload: str) -> list[Point]:
+        return [point for point in self.plan.points if point.workload == workload]
+
+    def passed(self, point: Point, config: str) -> list[Result]:
+        """The invocations of a configuration at a point, or none if any failed: the survivors would flatter it."""
+        results = self._cells[point, config]
+        return results if all(result.ok for result in results) else []
+
+    def values(self, point: Point, config: str, metric: str) -> list[float]:
+        return [result.metrics[metric] for result in self.passed(point, config) if metric in result.metrics]
+
+    def failures(self, point: Point, config: str) -> str:
+        """Such as "oom in 2 of 5", or nothing."""
+        results = self._cells[point, config]
+        counts = Counter(result.outcome for result in results if not result.ok)
+        return ", ".join(f"{outcome} in {count} of {len(results)}" for outcome, count in counts.items())

@@ -1,0 +1,73 @@
+"""Finds out what JVM a configuration starts, and how to make it report its pauses."""
+import os
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from .errors import LabError
+from .installation import PACKAGE_PARENT
+from .study import Config
+
+_PROBE_TIMEOUT_S = 120
+
+
+@dataclass(frozen=True)
+class Jvm:
+    kind: str  # winnow, hotspot (9 or later, with unified logging) or other
+    version: str
+    binaries: list[str]
+    effective_flags: list[str]  # HotSpot's; Winnow reports its own with each run
+    commit: str | None
+
+    def telemetry_flags(self, log: Path, statistics: Path) -> list[str]:
+        if self.kind == "winnow":
+            return [f"-Xlog:gc:file={log}", f"-XX:StatsFile={statistics}"]
+        if self.kind == "hotspot":
+            tags = "gc,gc+phases" if "-XX:+UseZGC" in self.effective_flags else "gc"
+            # By default HotSpot rotates a long log, which would drop its first pauses.
+            return [f"-Xlog:{tags}:file={log}::filecount=0"]
+        return []
+
+
+def probe(config: Config) -> Jvm:
+    """Starts the JVM with its flags, so that a bad flag is found before anything is measured."""
+    output = _ask(config, "-version")
+    version = "\n".join(re.findall(r"^.*(?:version \"|Runtime Environment| VM ).*$", output, re.MULTILINE))
+    binaries = [config.java, *map(str, sorted(Path(config.java_home).glob("lib/*/libjvm.so")))]
+    if "Winnow" in version:
+        return Jvm("winnow", version, binaries, [], _checkout_commit())
+    if re.search("(Server|Client|Zero) VM", version) and 'version "1.' not in version:
+        flags = re.findall(r"-XX:\S+", _ask(config, "-XX:+PrintCommandLineFlags", "-version"))
+        return Jvm("hotspot", version, binaries, flags, None)
+    return Jvm("other", version, binaries, [], None)
+
+
+def list_collectors(winnow_home: Path) -> list[str]:
+    """Winnow's collectors, without those that do not collect or exist only for tests."""
+    listing = _ask(Config("winnow", str(winnow_home), [], [], {}), "-XX:GC=help", "-version")
+    return [name for name, summary in re.findall(r"^ +(\S+) +(.*)$", listing, re.MULTILINE)
+            if name != "none" and not re.search(r"\btest", summary, re.IGNORECASE)]
+
+
+def _ask(config: Config, *arguments: str) -> str:
+    """The wrapper is left out: it may exist only on compute nodes."""
+    if not os.access(config.java, os.X_OK):
+        raise LabError(f"configuration '{config.name}': there is no JVM at {config.java}")
+    try:
+        answer = subprocess.run([config.java, *config.flags, *arguments], env=os.environ | config.env,
+                                stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+                                text=True, errors="replace", timeout=_PROBE_TIMEOUT_S)
+    except subprocess.TimeoutExpired as error:
+        raise LabError(f"configuration '{config.name}' did not start in {_PROBE_TIMEOUT_S} s") from error
+    if answer.returncode != 0:
+        raise LabError(f"configuration '{config.name}' does not start:\n{answer.stdout.strip()}")
+    return answer.stdout
+
+
+def _checkout_commit() -> str | None:
+    if not (PACKAGE_PARENT.parent / ".git").exists():
+        return None
+    described = subprocess.run(["git", "--no-optional-locks", "describe", "--always", "--dirty", "--abbrev=40"],
+                               cwd=PACKAGE_PARENT, capture_output=True, text=True)
+    return described.stdout.strip() or None

@@ -1,0 +1,179 @@
+"""What each figure shows. Drawing is in `drawing`."""
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..results import Point
+from .analysis import PAUSE_PERCENTILES, Analysis
+from .intervals import Estimate
+
+_MMU_WINDOWS = 24
+_PHASES_SHOWN = 9
+_LATENCY_PERCENTILES = ("p50", "p90", "p99", "p99.9", "p99.99", "max")
+_AT_FOCUS = "Each workload is shown at the tightest heap at which the most configurations ran."
+
+# Each x with its estimate. None leaves a gap, where runs failed.
+Series = Sequence[tuple[float, Estimate | None]]
+
+
+@dataclass
+class Panel:
+    title: str
+    series: dict[str, Series]
+
+
+@dataclass
+class Chart:
+    name: str
+    title: str
+    caption: str
+    x_label: str
+    y_label: str
+    legend: list[str]
+    panels: list[Panel]
+    log_x: bool = False
+    log_y: bool = False
+    y_floor: float = 0
+    markers: bool = True
+    categories: list[str] = field(default_factory=list)  # names for x = 0, 1, ...
+    stacked: bool = False  # as bars, one for each category
+
+
+def all_charts(analysis: Analysis) -> list[Chart]:
+    """Leaves out the panels and charts for which the study has no data."""
+    charts = [
+        _against_heap(analysis, "time", "Time", "measured_ms"),
+        _against_heap(analysis, "total-pause", "Total pause", "pause_total_ms"),
+        _overhead(analysis), _pause_percentiles(analysis),
+        _latency(analysis, "simple", "Simple latency", "A request's end less its start."),
+        _latency(analysis, "metered-100ms", "Metered latency", "Includes queueing, with starts smoothed over 100 ms."),
+        _utilization(analysis), _occupancy(analysis), _phases(analysis), _scaling(analysis),
+    ]
+    for chart in charts:
+        chart.panels = [panel for panel in chart.panels
+                        if any(estimate for series in panel.series.values() for _, estimate in series)]
+    return [chart for chart in charts if chart.panels]
+
+
+def _sweep(analysis: Analysis, group: Callable[[Point], str], x_of: Callable[[Point], int | None],
+           estimate: Callable[[Point, str], Estimate | None]) -> list[Panel]:
+    """A panel for each group of points, with a series for each configuration."""
+    groups: defaultdict[str, list[tuple[int, Point]]] = defaultdict(list)
+    for point in analysis.data.plan.points:
+        if x := x_of(point):
+            groups[group(point)].append((x, point))
+    return [Panel(title, {config: [(x, estimate(point, config)) for x, point in sorted(points, key=lambda p: p[0])]
+                          for config in analysis.data.configs})
+            for title, points in groups.items()]
+
+
+def _heap_sweep(analysis: Analysis, estimate: Callable[[Point, str], Estimate | None]) -> list[Panel]:
+    return _sweep(analysis, lambda point: point.label(heap=False), lambda point: point.heap_mb, estimate)
+
+
+def _at_focus(analysis: Analysis, series: Callable[[Point, str], Series]) -> list[Panel]:
+    return [Panel(point.label(), {config: series(point, config) for config in analysis.data.configs})
+            for point in analysis.focus]
+
+
+def _against_heap(analysis: Analysis, name: str, quantity: str, metric: str) -> Chart:
+    return Chart(name, f"{quantity} against heap size", "A point is missing where any invocation failed.",
+                 "Heap (MB)", f"{quantity} (ms)", analysis.data.configs,
+                 _heap_sweep(analysis, lambda point, config: analysis.mean(point, config, metric)))
+
+
+def _overhead(analysis: Analysis) -> Chart:
+    def estimate(point: Point, config: str) -> Estimate | None:
+        draws = analysis.overheads.get((point, config))
+        return None if draws is None else Estimate.of(draws)
+
+    return Chart("overhead", "Lower-bound overhead",
+                 "Time, over the least time outside pauses that the same VM took with any collector and heap. Each VM "
+                 "has its own baseline, so compare curves only within one VM.",
+                 "Heap (MB)", "Time / baseline", analysis.data.configs, _heap_sweep(analysis, estimate), y_floor=1)
+
+
+def _pause_percentiles(analysis: Analysis) -> Chart:
+    panels = _at_focus(analysis, lambda point, config: list(enumerate(analysis.pause_percentiles(point, config))))
+    return Chart("pause-percentiles", "Pause percentiles",
+                 f"{_AT_FOCUS} HotSpot's pauses leave out the time to reach the safepoint, which Winnow's include.",
+                 "Percentile", "Pause (ms)", analysis.data.configs, panels, log_y=True,
+                 categories=list(PAUSE_PERCENTILES))
+
+
+def _latency(analysis: Analysis, kind: str, title: str, meaning: str) -> Chart:
+    def series(point: Point, config: str) -> Series:
+        rows = [[result.latency_ms[kind][name] for name in _LATENCY_PERCENTILES]
+                for result in analysis.data.passed(point, config) if kind in result.latency_ms]
+        return list(enumerate(analysis.bootstrap.means_by_column(rows))) if rows else []
+
+    return Chart(f"latency-{kind}", title, f"{meaning} {_AT_FOCUS}", "Percentile", "Latency (ms)",
+                 analysis.data.configs, _at_focus(analysis, series), log_y=True,
+                 categories=[name.removeprefix("p") for name in _LATENCY_PERCENTILES])
+
+
+def _utilization(analysis: Analysis) -> Chart:
+    def series(point: Point, config: str) -> Series:
+        timelines = analysis.timelines(point, config)
+        if not timelines:
+            return []
+        windows = np.geomspace(1, max(analysis.data.values(point, config, "measured_ms")), _MMU_WINDOWS)
+        rows = [[timeline.mmu(window) for window in windows] for timeline in timelines]
+        return list(zip(windows, analysis.bootstrap.means_by_column(rows)))
+
+    return Chart("mmu", "Minimum mutator utilisation",
+                 f"The least share of any window that is outside pauses; stalls are not counted. {_AT_FOCUS}",
+                 "Window (ms)", "MMU", analysis.data.configs, _at_focus(analysis, series), log_x=True, markers=False)
+
+
+def _occupancy(analysis: Analysis) -> Chart:
+    def series(point: Point, config: str) -> Series:
+        results = sorted(analysis.logged(point, config), key=lambda result: result.metrics["measured_ms"])
+        pauses = results[len(results) // 2].pauses if results else []
+        return [(pause.end_ms / 1000, Estimate(pause.after_mb, np.nan, np.nan))
+                for pause in pauses if pause.after_mb is not None]
+
+    return Chart("occupancy", "Heap occupancy over time",
+                 f"After each pause of the invocation with the median time, so there is no interval. {_AT_FOCUS}",
+                 "Time (s)", "In use (MB)", analysis.data.configs, _at_focus(analysis, series), markers=False)
+
+
+def _phases(analysis: Analysis) -> Chart:
+    configs = analysis.data.configs
+    totals: defaultdict[str, float] = defaultdict(float)
+    for result in (result for point in analysis.focus for config in configs
+                   for result in analysis.data.passed(point, config)):
+        for phase, time in result.phases_ms.items():
+            totals[phase] += time
+    shown = sorted(totals, key=totals.__getitem__, reverse=True)[:_PHASES_SHOWN]
+    members = {phase: [phase] for phase in shown}
+    if rest := [phase for phase in totals if phase not in shown]:
+        members["other phases"] = rest
+
+    def estimate(point: Point, config: str, phases: list[str]) -> Estimate | None:
+        times = [sum(result.phases_ms.get(phase, 0) for phase in phases)
+                 for result in analysis.data.passed(point, config)]
+        return Estimate.of(analysis.bootstrap.mean(times)) if any(times) else None
+
+    panels = [Panel(point.label(), {name: [(x, estimate(point, config, phases)) for x, config in enumerate(configs)]
+                                    for name, phases in members.items()})
+              for point in analysis.focus]
+    return Chart("phases", "Phase breakdown", f"By Winnow's phases, or by the kinds of pause in a log. {_AT_FOCUS}",
+                 "", "Time (ms)", list(members), panels, categories=configs, stacked=True)
+
+
+def _scaling(analysis: Analysis) -> Chart:
+    counts = analysis.data.plan.study.gc_threads
+    fewest = min(counts, default=None)
+
+    def speedup(point: Point, config: str) -> Estimate | None:
+        base = analysis.draws(point._replace(gc_threads=fewest), config, "pause_total_ms")
+        own = analysis.draws(point, config, "pause_total_ms")
+        return None if base is None or own is None or not own[0] else Estimate.of(base / own)
+
+    panels = _sweep(analysis, lambda point: point._replace(gc_threads=None).label(),
+                    lambda point: point.gc_threads, speedup) if len(counts) > 1 else []
+    return Chart("scaling", "Scaling with GC threads", f"Speed-up of the total pause, from {fewest} GC thread(s).",
+                 "GC threads", "Speed-up", analysis.data.configs, panels)

@@ -1,0 +1,64 @@
+"""95% confidence intervals, by bootstrap over invocations."""
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import ndtri, stdtrit
+
+Floats = NDArray[np.float64]
+
+_RESAMPLES = 2000
+_SEED = 1
+_TAIL = 0.025
+# A widened resample stays above this share of the mean, so that ratios and logarithms of it exist.
+_FLOOR = 1e-3
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float  # NaN, as is high, if there was only one invocation
+    high: float
+
+    @property
+    def has_interval(self) -> bool:
+        return not math.isnan(self.low)
+
+    @staticmethod
+    def of(draws: Floats) -> "Estimate":
+        low, high = np.quantile(draws[1:], [_TAIL, 1 - _TAIL])
+        return Estimate(float(draws[0]), float(low), float(high))
+
+
+class Bootstrap:
+    """Makes draws: arrays that hold the observed value at index 0, and its value in each resample after that.
+
+    Arithmetic on draws gives the draws of a derived figure, such as a ratio.
+    """
+
+    def __init__(self) -> None:
+        self._random = np.random.default_rng(_SEED)
+
+    def mean(self, invocations: ArrayLike) -> Floats:
+        """Takes one value, or one row of values, for each invocation."""
+        values = np.asarray(invocations, dtype=np.float64)
+        count, mean = len(values), values.mean(axis=0)
+        draws = np.full((_RESAMPLES + 1, *np.shape(mean)), np.nan)
+        draws[0] = mean
+        if count > 1:
+            resampled = values[self._random.integers(count, size=(_RESAMPLES, count))].mean(axis=1)
+            # With five invocations, a plain bootstrap's "95%" interval covers about 85%. This gives it Student's width.
+            widening = math.sqrt(count / (count - 1)) * stdtrit(count - 1, 1 - _TAIL) / ndtri(1 - _TAIL)
+            draws[1:] = np.maximum(mean + widening * (resampled - mean), _FLOOR * mean)
+        return draws
+
+    def means_by_column(self, invocations: ArrayLike) -> list[Estimate]:
+        return [Estimate.of(column) for column in self.mean(invocations).T]
+
+
+def geometric_mean(draws: Sequence[Floats]) -> Floats:
+    """Taken inside each resample."""
+    mean: Floats = np.exp(np.log(draws).mean(axis=0))
+    return mean

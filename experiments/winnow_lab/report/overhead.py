@@ -1,0 +1,38 @@
+"""Lower-bound overhead (Cai and others, ISPASS 2022)."""
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import TypeVar
+
+import numpy as np
+
+from ..dataset import Dataset
+from ..results import Point
+from ..study import Config
+from .intervals import Bootstrap, Floats
+
+Key = TypeVar("Key")
+
+_EXECUTION_FLAG = re.compile(r"-Xint|-Xcomp|-XX:[+-]?Tiered")
+
+
+def lower_bound_overhead(costs: Mapping[Key, Floats]) -> dict[Key, Floats]:
+    """Divides each total cost by the least distilled cost. The last axis of a cost is (total, plainly GC)."""
+    baseline = np.min([cost[..., 0] - cost[..., 1] for cost in costs.values()], axis=0)
+    return {key: cost[..., 0] / baseline for key, cost in costs.items()}
+
+
+def time_overheads(data: Dataset, bootstrap: Bootstrap) -> dict[tuple[Point, str], Floats]:
+    """Draws of the overhead in time, for each point and configuration that has one."""
+    sharing_a_baseline: defaultdict[object, dict[tuple[Point, str], Floats]] = defaultdict(dict)
+    for point in data.plan.points:
+        for config in data.plan.study.configs.values():
+            if paused := data.values(point, config.name, "pause_total_ms"):
+                costs = bootstrap.mean(list(zip(data.values(point, config.name, "measured_ms"), paused)))
+                sharing_a_baseline[point.workload, point.threads, _mutator(config)][point, config.name] = costs
+    return {key: draws for costs in sharing_a_baseline.values() for key, draws in lower_bound_overhead(costs).items()}
+
+
+def _mutator(config: Config) -> tuple[str, ...]:
+    """A slower mutator flatters every overhead, so only configurations with the same one share a baseline."""
+    return (config.java_home, *filter(_EXECUTION_FLAG.match, config.flags))
