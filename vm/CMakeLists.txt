@@ -16,6 +16,9 @@ target_include_directories(winnow_vm_archive SYSTEM PUBLIC ${WINNOW_JDK}/include
 target_compile_definitions(winnow_vm_archive PUBLIC WINNOW_HAS_COMPILER=${has_compiler})
 target_link_libraries(winnow_vm_archive PUBLIC winnow_gc ${FFI_LIBRARY} ZLIB::ZLIB ${CMAKE_DL_LIBS})
 set_source_files_properties(jdk/properties.cpp PROPERTIES COMPILE_DEFINITIONS WINNOW_VERSION="${PROJECT_VERSION}")
+# Each handler is to end in its own indirect jump, which these optimisations would merge.
+set_source_files_properties(interpreter/interpreter.cpp PROPERTIES COMPILE_OPTIONS
+                            "$<$<CXX_COMPILER_ID:GNU>:-fno-gcse;-fno-crossjumping>")
 if(has_compiler)
   find_package(asmjit REQUIRED)
   target_link_libraries(winnow_vm_archive PUBLIC asmjit::asmjit)

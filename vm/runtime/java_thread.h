@@ -47,7 +47,8 @@ class JavaThread : public Thread {
   size_t register_stack_bytes = 0;
   uintptr_t native_stack_base = 0;
   size_t stack_budget = 0;
-  // Arguments on their way into a method. No safepoint falls while they are here.
+  // Arguments on their way into a function or a method. No safepoint falls while they are here.
+  Value runtime_arguments[6];  // from compiled code to C++
   Value outgoing[kMaxArguments];
 
   // What JNI and the class library keep for this thread.

@@ -1,13 +1,10 @@
-// Debian's libasmjit.a reads `stderr` in a way that a shared object cannot. Linking with --wrap=stderr points it at
-// this hidden copy.
-
+// Debian's asmjit archive is not built for shared objects, and its one unfit relocation is to `stderr`. The link
+// wraps that symbol, and this is the library's own copy.
 #include <cstdio>
 
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the linker chooses the names.
 extern "C" {
-extern FILE* __real_stderr;
-// Set before the other static objects, which may fail and print.
-FILE* __wrap_stderr;
-[[gnu::constructor(101)]] static void copy_stderr() { __wrap_stderr = __real_stderr; }
+extern __attribute__((visibility("default"))) FILE* __real_stderr;
+FILE* __wrap_stderr = __real_stderr;
 }
-// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
