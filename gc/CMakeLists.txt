@@ -2,3 +2,9 @@ find_package(TBB REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 winnow_layer(gc winnow_threads TBB::tbb nlohmann_json::nlohmann_json)
+
+# ThreadSanitizer cannot see TBB's own synchronisation; worker_pool.cpp states the ordering for it.
+set_source_files_properties(kit/task_arena.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  target_compile_options(winnow_gc_archive PRIVATE -mpopcnt)
+endif()

@@ -10,7 +10,7 @@
 namespace winnow::gc {
 namespace {
 
-Option<std::string> gc_option{"GC", "none", "The collector; -XX:GC=help lists them"};
+Option<std::string> gc_option{"GC", "scavenge", "The collector; -XX:GC=help lists them"};
 
 std::vector<const CollectorType*>& types() {
   static std::vector<const CollectorType*> all;

@@ -1,6 +1,8 @@
 #include "gc/kit/pause.h"
 
 #include "gc/kit/heap_state.h"
+#include "gc/verify/verifier.h"
+#include "threads/locking.h"
 
 namespace winnow::gc {
 
@@ -10,9 +12,17 @@ Pause::Pause(std::string_view cause) : world_(std::in_place), cause_(cause) {
   used_before_ = heap_state->telemetry->sample_pools().used;
   world_->for_each_thread(&retire_tlab);
   heap_state->collector->enter_pause(*world_);
+  verify("before");
+  deflate_idle_monitors();
+}
+
+void Pause::verify(std::string_view when) const {
+  const Environment& environment = heap_state->environment;
+  if (environment.settings.verify) verify_heap(environment, *heap_state->collector, *world_, when);
 }
 
 Pause::~Pause() {
+  verify("after");
   heap_state->collector->leave_pause(*world_);
   heap_state->environment.host.after_collection(*world_);
   const Usage after = heap_state->telemetry->sample_pools_after_collection();

@@ -31,6 +31,8 @@ class Pause {
   }
 
  private:
+  void verify(std::string_view when) const;
+
   std::optional<StoppedWorld> world_;
   std::string_view cause_;
   std::string_view name_;

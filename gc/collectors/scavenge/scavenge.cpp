@@ -1,0 +1,40 @@
+// The default collector: a parallel scavenge of the young generation, and a parallel mark-compact of the whole heap
+// when the old generation is full. Every collection stops the world.
+#include "gc/kit/generational.h"
+
+namespace winnow::gc {
+namespace {
+
+class Scavenge final : public Generational {
+ public:
+  explicit Scavenge(const Environment& environment) : Generational(environment), old_space_(blocks_, BlockKind::kOld) {
+    install_barriers(GenerationalBarriers(remembered_));
+  }
+
+  void collect(Pause& pause, Effort effort, size_t wanted) override {
+    if (effort == Effort::kUsual && !is_old_generation_full()) {
+      pause.describe("Young", kYoungCycle);
+      collect_young(pause, {});
+    } else {
+      pause.describe("Full", kFullCycle);
+      collect_full(pause, effort, wanted);
+    }
+    old_space_.take_blocks();
+    plan_eden(effort, wanted);
+  }
+
+  std::vector<std::string_view> cycles() const override { return {"Young", "Full"}; }
+
+ private:
+  enum Cycle : uint8_t { kYoungCycle, kFullCycle };
+
+  Space& old_space() override { return old_space_; }
+
+  BumpSpace old_space_;
+};
+
+const CollectorType type{"scavenge", "Generational: parallel scavenge and parallel mark-compact (the default)",
+                         create<Scavenge>};
+
+}  // namespace
+}  // namespace winnow::gc

@@ -1,0 +1,335 @@
+#include "gc/kit/evacuation.h"
+
+#include <cstring>
+
+#include "gc/kit/stress.h"
+#include "gc/kit/tracing_loop.h"
+#include "gc/telemetry/phase.h"
+#include "support/counter.h"
+
+namespace winnow::gc {
+namespace {
+
+Counter copied_bytes{"gc.copied_bytes"};
+Counter promoted_bytes{"gc.promoted_bytes"};
+Counter evacuation_failures{"gc.evacuation_failures"};
+
+constexpr size_t kFirstBufferSize = 4 * kKiB;
+// A larger object that does not fit gets memory of its own, so that little of a buffer is ever thrown away.
+constexpr size_t kLargestRefillingObject = 512;
+
+Object* forwardee(Header header) {
+  return Object::at(heap_base + (header.forwarding_index() << kObjectAlignmentShift));
+}
+
+// Copies all but the header, which other workers may be reading.
+[[gnu::always_inline]] inline void copy_body(const Object* from, Object* to, size_t size) {
+  const auto copy = [&](size_t offset, size_t bytes) {
+    std::memcpy(&to->field<char>(offset), &from->field<char>(offset), bytes);
+  };
+  if (size >= Header::kSize + 16) {
+    if (size > 256) return copy(Header::kSize, size - Header::kSize);
+    for (size_t offset = Header::kSize; offset + 16 < size; offset += 16) copy(offset, 16);
+    copy(size - 16, 16);
+  } else if (size > Header::kSize) {
+    copy(Header::kSize, 8);
+  }
+}
+
+// A worker's own buffer in one space.
+struct CopyBuffer {
+  Span free;
+  uintptr_t start = 0;
+  Space* space = nullptr;
+  size_t next_size = kFirstBufferSize;
+  size_t failed_size = SIZE_MAX;  // the space could not supply this much
+  const LiveMap* marks = nullptr;
+  size_t filled = 0;
+};
+
+}  // namespace
+
+class Evacuation::Worker final : public TraceWorker {
+ public:
+  explicit Worker(Evacuation& evacuation)
+      : TraceWorker(evacuation),
+        evacuation_(evacuation),
+        plan_(evacuation.plan_),
+        threshold_(plan_.tenuring_threshold) {
+    buffers_[0].space = plan_.survivor_space;
+    buffers_[1].space = &plan_.old_space;
+    buffers_[1].marks = plan_.mark_promoted;
+    if (stress_chance(32)) refills_until_failure_ = stress_chance(2) ? 0 : 3;
+  }
+
+  Object* trace_root(Object* object) override {
+    const Claimed claimed = evacuate(object, evacuation_.kinds_[object]);
+    if (claimed.object != nullptr) scan(claimed.object, *claimed.shape);
+    return object;
+  }
+  void trace_slot(Slot* slot) override {
+    stack.make_room();
+    stack.top = visitor().push(stack.top, slot);
+  }
+  void update_weak_slot(Slot* slot, Object* survivor) override { visitor().update(slot, survivor); }
+  size_t drain(size_t steps) override {
+    return TracingLoop(*this, visitor(), evacuation_.unloads_classes()).run(steps);
+  }
+
+  void finish(Evacuated& result) {
+    for (CopyBuffer& buffer : buffers_) retire(buffer);
+    report_watched();
+    for (size_t age = 0; age < copied_.size(); ++age) result.copied[age] += copied_[age];
+    result.promoted_bytes += buffers_[1].filled;
+    result.ran_out_of_room = result.ran_out_of_room || ran_out_of_room_;
+  }
+
+ private:
+  // An entry is a slot that held a condemned object when it was pushed.
+  struct Visitor {
+    [[gnu::always_inline]] uintptr_t* push(uintptr_t* top, Slot* slot) const {
+      const BlockKind kind = kinds[Slot::decode_not_null(slot_bits(slot).load(kRelaxed))];
+      *top = reinterpret_cast<uintptr_t>(slot);
+      if (kind == BlockKind::kWatched || kind == BlockKind::kYoung) [[unlikely]] {
+        remember(slot, kind);
+      }
+      return top + is_condemned(kind);
+    }
+
+    [[gnu::always_inline]] static Object* target(uintptr_t entry) {
+      return Slot::decode_not_null(atomic_at<Slot::Bits>(entry).load(kRelaxed));
+    }
+
+    [[gnu::always_inline]] static void prefetch(const Object* object) {
+      __builtin_prefetch(object, 1);
+      __builtin_prefetch(&object->field<char>(24));
+    }
+
+    [[gnu::always_inline]] Claimed visit(uintptr_t entry, Object* object) const {
+      const Claimed claimed = worker.evacuate(object, kinds[object]);
+      update(reinterpret_cast<Slot*>(entry), object);
+      return claimed;
+    }
+
+    [[gnu::always_inline]] void update(Slot* slot, Object* survivor) const {
+      slot_bits(slot).store(Slot::encode_not_null(survivor), kRelaxed);
+      const BlockKind kind = kinds[survivor];
+      if (kind >= BlockKind::kWatched && kind <= BlockKind::kKeptYoung) remember(slot, kind);
+    }
+
+    [[gnu::always_inline]] void remember(Slot* slot, BlockKind target) const {
+      if (!stays_young(kinds[slot])) worker.remember_old_slot(slot, target);
+    }
+
+    Worker& worker;
+    BlockKinds kinds;
+  };
+
+  Visitor visitor() { return {*this, evacuation_.kinds_}; }
+
+  void remember_old_slot(Slot* slot, BlockKind target) {
+    if (target != BlockKind::kWatched) return plan_.remembered->young.add(slot);
+    watched_.push_back(slot);
+    if (watched_.size() == RememberedSet::kBufferBytes / sizeof(Slot*)) report_watched();
+  }
+
+  void report_watched() {
+    if (!watched_.empty()) plan_.remembered->watcher->record(watched_);
+    watched_.clear();
+  }
+
+  // Sets `object` to its address from now on.
+  [[gnu::always_inline]] Claimed evacuate(Object*& object, BlockKind kind) {
+    if (!is_condemned(kind)) return {};  // its slot was pushed twice, and by now leads to a copy
+    const Header header = object->header();
+    if (header.is_forwarded()) {
+      object = forwardee(header);
+      return {};
+    }
+    const Shape& shape = shape_of(header);
+    const size_t size = object->size(shape);
+    const bool promote = (header.status() & kAgeMask) >= threshold_ || kind == BlockKind::kFromOld;
+    Span& free = buffers_[promote].free;
+    Outcome outcome;
+    if (kind < BlockKind::kFromYoung || (header.status() & kKeptBit) != 0 || size > free.size()) [[unlikely]] {
+      outcome = evacuate_slowly(object, header, size, promote);
+    } else {
+      outcome = copy(object, header, size, free, promote);
+    }
+    object = outcome.address;
+    return outcome.won ? Claimed{object, &shape} : Claimed{};
+  }
+
+  struct Outcome {
+    Object* address = nullptr;
+    bool won = false;
+  };
+
+  [[gnu::always_inline]] Outcome claim(Object* object, Header seen, Header claimed, Object* address) const {
+    uint64_t found = seen.bits();
+    if (alone) {
+      object->header_word().store(claimed.bits(), kRelaxed);
+    } else if (!object->header_word().compare_exchange(found, claimed.bits(), kRelaxed)) {
+      return {Header(found).is_forwarded() ? forwardee(Header(found)) : object, false};
+    }
+    return {address, true};
+  }
+
+  [[gnu::always_inline]] Outcome copy(Object* object, Header header, size_t size, Span& free, bool promote) {
+    Object* to = Object::at(free.start);
+    const Outcome outcome =
+        claim(object, header, header.forwarded_to((to->address() - heap_base) >> kObjectAlignmentShift), to);
+    if (!outcome.won) return outcome;
+    free.start += size;
+    __builtin_prefetch(&to->field<char>(512), 1);
+    to->header_word().store(header.bits() + (promote ? 0 : 1), kRelaxed);  // one collection older
+    copy_body(object, to, size);
+    copied_[header.status() & kAgeMask] += size;
+    return outcome;
+  }
+
+  [[gnu::noinline]] Outcome evacuate_slowly(Object* object, Header header, size_t size, bool promote) {
+    if ((header.status() & kKeptBit) != 0) return {object, false};
+    if (evacuation_.kinds_[object] < BlockKind::kFromYoung) return keep(object, header);
+    for (const bool to_old : {promote, true}) {
+      CopyBuffer& buffer = buffers_[to_old];
+      if (size <= buffer.free.size() || (size <= kLargestRefillingObject && refill(buffer, size, buffer.next_size))) {
+        return copy(object, header, size, buffer.free, to_old);
+      }
+      CopyBuffer own{.free = {}, .space = buffer.space, .failed_size = buffer.failed_size, .marks = buffer.marks};
+      if (size > kLargestRefillingObject && refill(own, size, size)) {
+        const Outcome outcome = copy(object, header, size, own.free, to_old);
+        retire(own);
+        buffer.filled += own.filled;
+        return outcome;
+      }
+      buffer.failed_size = std::min(buffer.failed_size, size);
+      if (!to_old && size <= kLargestRefillingObject) threshold_ = 0;  // the survivor space is full
+    }
+    ran_out_of_room_ = true;
+    return keep(object, header);
+  }
+
+  Outcome keep(Object* object, Header header) {
+    const Outcome outcome = claim(object, header, Header(header.bits() | kKeptBit), object);
+    if (outcome.won) {
+      plan_.kept.starts.set(object->address());
+      plan_.kept.in_block[object->address()].store(true, kRelaxed);
+    }
+    return outcome;
+  }
+
+  bool refill(CopyBuffer& buffer, size_t least, size_t most) {
+    if (least >= buffer.failed_size || refills_until_failure_ == 0) return false;
+    --refills_until_failure_;
+    const Span fresh = buffer.space->acquire(least, most);
+    if (fresh.empty()) return false;
+    retire(buffer);
+    buffer.free = fresh;
+    buffer.start = fresh.start;
+    buffer.next_size = std::min(2 * buffer.next_size, kBlockSize);
+    return true;
+  }
+
+  static void retire(CopyBuffer& buffer) {
+    const size_t filled = buffer.free.start - buffer.start;
+    buffer.filled += filled;
+    if (buffer.marks != nullptr && filled != 0) buffer.marks->mark(buffer.start, filled, false);
+    if (!buffer.free.empty()) buffer.space->give_back(buffer.free);
+  }
+
+  Evacuation& evacuation_;
+  const EvacuationPlan& plan_;
+  unsigned threshold_;
+  std::array<CopyBuffer, 2> buffers_;  // survivor, old
+  AgeTable copied_{};
+  std::vector<Slot*> watched_;
+  size_t refills_until_failure_ = SIZE_MAX;
+  bool ran_out_of_room_ = false;
+};
+
+Evacuation::Evacuation(const Environment& environment, WorkerPool& pool, TraceRules rules, const EvacuationPlan& plan)
+    : Trace(environment, pool, rules), plan_(plan), kinds_(plan.blocks.kinds()) {
+  for (unsigned index = 0; index < pool.size(); ++index) workers_.push_back(std::make_unique<Worker>(*this));
+}
+
+void Evacuation::condemn(std::span<const uintptr_t> blocks, BlockKind kind) {
+  for (const uintptr_t block : blocks) {
+    plan_.blocks.set_kind(block_at(block), plan_.blocks.is_pinned(block) ? BlockKind::kKeptOld : kind);
+  }
+  small_blocks_.insert(small_blocks_.end(), blocks.begin(), blocks.end());
+}
+
+void Evacuation::condemn(const LargeObject& object, bool stay_young) {
+  plan_.blocks.set_kind(object.blocks, stay_young ? BlockKind::kKeptYoung : BlockKind::kKeptOld);
+  large_objects_.push_back(object);
+}
+
+void Evacuation::trace_all(const StoppedWorld& world, const Tasks* more_slots) {
+  const Phase phase("evacuate");
+  std::vector<uintptr_t> dirty;
+  if (plan_.remembered != nullptr) dirty = plan_.remembered->young.take_blocks();
+  // An object in a condemned block is scanned if it lives.
+  std::erase_if(dirty, [&](uintptr_t block) {
+    if (is_condemned(kinds_[block])) plan_.remembered->young.drain(block, [](Slot* /*slot*/) {});
+    return is_condemned(kinds_[block]);
+  });
+  const auto trace_block = [&](TraceWorker& worker, size_t index) {
+    plan_.remembered->young.drain(dirty[index], [&](Slot* slot) { static_cast<Worker&>(worker).trace_slot(slot); });
+  };
+  trace_strong(world, {{dirty.size(), trace_block}, more_slots != nullptr ? *more_slots : Tasks{0, trace_block}});
+}
+
+Object* Evacuation::survivor(Object* object) const {
+  if (!may_die(object)) return object;
+  const Header header = object->header();
+  if (header.is_forwarded()) return forwardee(header);
+  return (header.status() & kKeptBit) != 0 ? object : nullptr;
+}
+
+bool Evacuation::restore_kept_objects(uintptr_t block, bool promoted) {
+  if (!plan_.kept.in_block[block].load(kRelaxed)) return false;
+  plan_.kept.in_block[block].store(false, kRelaxed);
+  const Bitmap<kObjectAlignmentShift>& starts = plan_.kept.starts;
+  for (Span rest = block_at(block); (rest.start = starts.next_set(rest)) < rest.end; rest.start += kObjectAlignment) {
+    Object* object = Object::at(rest.start);
+    object->header_word().store(object->header().bits() & ~uint64_t{kKeptBit}, kRelaxed);
+    if (promoted && plan_.mark_promoted != nullptr) {
+      plan_.mark_promoted->mark(rest.start, object->size(object->shape()), true);
+    }
+  }
+  starts.clear(block_at(block));
+  return true;
+}
+
+Evacuated Evacuation::run(const StoppedWorld& world, const Tasks* more_slots) {
+  trace_all(world, more_slots);
+  trace_weak();
+  const Phase phase("release");
+  Evacuated result;
+  for (const auto& worker : workers_) static_cast<Worker&>(*worker).finish(result);
+  for (const uintptr_t block : small_blocks_) {
+    if (restore_kept_objects(block, true)) {
+      plan_.blocks.set_kind(block_at(block), BlockKind::kOld);
+      result.kept_blocks.push_back(block);
+    } else {
+      plan_.blocks.release(block_at(block));
+    }
+  }
+  for (const LargeObject& large : large_objects_) {
+    const bool young = stays_young(kinds_[large.blocks.start]);
+    if (!restore_kept_objects(large.blocks.start, !young)) {
+      plan_.blocks.release(large.blocks);
+      continue;
+    }
+    plan_.blocks.set_kind(large.blocks, young ? BlockKind::kYoung : BlockKind::kOld);
+    const bool has_slots = Object::at(large.blocks.start)->shape().kind != ShapeKind::kPrimitiveArray;
+    (young ? result.young_large : result.old_large).push_back({large.blocks, large.age + 1, has_slots});
+  }
+  for (const size_t bytes : result.copied) copied_bytes.add(static_cast<int64_t>(bytes));
+  promoted_bytes.add(static_cast<int64_t>(result.promoted_bytes));
+  evacuation_failures.add(result.ran_out_of_room ? 1 : 0);
+  return result;
+}
+
+}  // namespace winnow::gc

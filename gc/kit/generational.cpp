@@ -1,0 +1,156 @@
+#include "gc/kit/generational.h"
+
+#include <numeric>
+
+#include "gc/kit/compaction.h"
+#include "gc/kit/marking.h"
+#include "gc/kit/stress.h"
+#include "gc/telemetry/phase.h"
+
+namespace winnow::gc {
+namespace {
+
+constexpr size_t minus(size_t from, size_t amount) { return from - std::min(from, amount); }
+
+}  // namespace
+
+Generational::Generational(const Environment& environment)
+    : BlockCollector(environment, BlockKind::kYoung),
+      remembered_(blocks_),
+      live_map_(environment),
+      survivor_space_(blocks_, BlockKind::kYoung),
+      tenuring_threshold_(environment.settings.max_tenuring_threshold),
+      room_after_full_(environment.settings.max_heap) {
+  nursery_.set_budget(usual_eden_size());
+}
+
+size_t Generational::young_size() const {
+  const Settings& settings = environment_.settings;
+  return std::clamp(sizer_.capacity() / (settings.new_ratio + 1), settings.least_young, settings.most_young);
+}
+
+size_t Generational::survivor_size() const {
+  return std::max(align_down(young_size() / (environment_.settings.survivor_ratio + 2), kBlockSize), kBlockSize);
+}
+
+size_t Generational::usual_eden_size() const { return std::max(minus(young_size(), 2 * survivor_size()), kBlockSize); }
+
+size_t Generational::old_bytes() const {
+  return minus(blocks_.used(),
+               align_up(nursery_.used(), kBlockSize) + survivor_bytes_.load(kRelaxed) + old_space().available());
+}
+
+size_t Generational::free_bytes() const { return minus(sizer_.capacity(), blocks_.used()); }
+
+std::vector<Pool> Generational::pools() const {
+  const size_t eden = nursery_.budget();
+  const size_t survivors = survivor_bytes_.load(kRelaxed);
+  const size_t most_young = environment_.settings.most_young;
+  return {
+      {"Eden Space", {.used = nursery_.used(), .committed = eden, .max = most_young}},
+      {"Survivor Space", {.used = survivors, .committed = survivors, .max = most_young}},
+      {"Old Gen", {.used = old_bytes(), .committed = minus(sizer_.capacity(), eden + survivors), .max = max_bytes()}}};
+}
+
+void Generational::enter_pause(const StoppedWorld& world) {
+  world.for_each_thread([this](Thread& thread) { remembered_.flush(thread); });
+}
+
+std::string_view Generational::check_edge(Slot* slot, Object* target) const {
+  const BlockKinds kinds = blocks_.kinds();
+  if (kinds[target] != BlockKind::kYoung || kinds[slot] == BlockKind::kYoung || remembered_.young.contains(slot)) {
+    return {};
+  }
+  return "missed barrier: an old slot holds a young object, but is not remembered";
+}
+
+std::string_view Generational::check_root(RootCell* cell, Object* target) const {
+  if (blocks_.kinds()[target] != BlockKind::kYoung || RootChunk::of(cell).is_dirty()) return {};
+  return "missed barrier: a root cell holds a young object, but is not remembered";
+}
+
+Evacuated Generational::collect_young(Pause& pause, const Extras& extras) {
+  const Nanoseconds start = monotonic_time();
+  const size_t eden_used = nursery_.used();
+  const unsigned threshold = extras.promote_all || stress_chance(8) ? 0 : tenuring_threshold_;
+  Evacuation evacuation(environment_, pool_,
+                        rules(extras.old_blocks.empty() ? RootScope::kYoung : RootScope::kAll, Effort::kUsual),
+                        {.blocks = blocks_,
+                         .kept = kept_,
+                         .old_space = old_space(),
+                         .survivor_space = &survivor_space_,
+                         .tenuring_threshold = threshold,
+                         .remembered = &remembered_,
+                         .mark_promoted = extras.mark_promoted});
+  nursery_.take(survivor_blocks_, large_survivors_);
+  evacuation.condemn(survivor_blocks_, BlockKind::kFromYoung);
+  evacuation.condemn(extras.old_blocks, BlockKind::kFromOld);
+  // An array of primitives costs nothing to keep young, where its death is noticed soonest.
+  const unsigned primitive_threshold = extras.promote_all ? 0 : environment_.settings.max_tenuring_threshold;
+  for (const LargeObject& large : large_survivors_) {
+    evacuation.condemn(large, large.age < (large.has_slots && large.age > 0 ? threshold : primitive_threshold));
+  }
+  survivor_space_.set_budget(survivor_size());
+  Evacuated result = evacuation.run(pause.world(), extras.old_slots);
+
+  survivor_space_.reset();
+  survivor_blocks_ = survivor_space_.take_blocks();
+  large_survivors_ = result.young_large;
+  size_t survivor_bytes = survivor_blocks_.size() * kBlockSize;
+  for (const LargeObject& large : large_survivors_) survivor_bytes += large.blocks.size();
+  survivor_bytes_.store(survivor_bytes, kRelaxed);
+  adapt_tenuring(result, eden_used);
+  sizer_.count_collection(start);
+  return result;
+}
+
+// Feedback-mediated tenuring (Ungar and Jackson, 1988): the oldest survivors are promoted once all of them
+// together fill half of a survivor space.
+void Generational::adapt_tenuring(const Evacuated& result, size_t /*eden_used*/) {
+  const size_t copied = std::reduce(result.copied.begin(), result.copied.end());
+  expected_copy_ = std::max(copied, (copied + expected_copy_) / 2);
+  size_t younger = 0;
+  for (tenuring_threshold_ = 0; tenuring_threshold_ < environment_.settings.max_tenuring_threshold;) {
+    younger += result.copied[tenuring_threshold_++];
+    if (younger > survivor_size() / 2) break;
+  }
+}
+
+void Generational::collect_full(Pause& pause, Effort effort, size_t wanted) {
+  const Nanoseconds start = monotonic_time();
+  Marking marking(environment_, pool_, rules(RootScope::kUnloading, effort), blocks_, live_map_,
+                  MarkingScope::kWholeHeap);
+  {
+    const Phase phase("mark");
+    marking.trace_strong(pause.world());
+  }
+  marking.trace_weak();
+  const bool thorough = effort == Effort::kLastDitch || (effort == Effort::kWholeHeap && wanted != 0);
+  const Compacted result = compact(environment_, pause.world(), pool_, blocks_, live_map_, sizer_.capacity(), thorough);
+
+  // Nothing is young now.
+  nursery_.take(survivor_blocks_, large_survivors_);
+  survivor_blocks_.clear();
+  large_survivors_.clear();
+  survivor_bytes_.store(0, kRelaxed);
+  remembered_.young.clear();
+  take_dirty_chunks();
+  old_space().reset();
+  for (const Span gap : result.gaps) old_space().give_back(gap);
+
+  sizer_.count_collection(start);
+  sizer_.fit(blocks_.used(), wanted == 0 && effort != Effort::kUsual);
+  sizer_.grow_to(blocks_.used() + footprint(wanted));
+  room_after_full_ = free_bytes();
+}
+
+void Generational::plan_eden(Effort effort, size_t wanted, size_t limit) {
+  const size_t room = free_bytes();
+  const size_t reserve = std::min(minus(expected_copy_ + expected_copy_ / 4, old_space().available()), room / 2);
+  const size_t eden = std::min(usual_eden_size(), room - reserve);
+  old_generation_full_ = room < std::min(usual_eden_size(), room_after_full_) / 2;
+  // An object larger than eden gets the room that it needs, and leaves some for those that will refer to it.
+  open_nursery(std::min(std::max(std::min(eden, limit), footprint(wanted) + eden / 4), room), effort);
+}
+
+}  // namespace winnow::gc

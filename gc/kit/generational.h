@@ -1,0 +1,70 @@
+// Generation scavenging (Ungar, 1984) over blocks, with a mark-compact of the whole heap to fall back on.
+// A derived collector supplies the old space, and decides when each kind of collection happens.
+//
+// Eden and the two survivor spaces are budgets, not places. Eden shrinks when the old generation needs the room,
+// so live data can fill nearly all of the heap.
+#pragma once
+
+#include "gc/kit/block_collector.h"
+#include "gc/kit/pause.h"
+
+namespace winnow::gc {
+
+class Generational : public BlockCollector {
+ public:
+  std::vector<Pool> pools() const override;
+  void attach(Thread& thread) override { RememberedSet::attach(thread); }
+  void detach(Thread& thread) override { remembered_.detach(thread); }
+  void enter_pause(const StoppedWorld& world) override;
+  std::string_view check_edge(Slot* slot, Object* target) const override;
+  std::string_view check_root(RootCell* cell, Object* target) const override;
+
+ protected:
+  explicit Generational(const Environment& environment);
+
+  virtual Space& old_space() = 0;
+  const Space& old_space() const { return const_cast<Generational*>(this)->old_space(); }
+
+  // What a young collection does besides its usual work.
+  struct Extras {
+    bool promote_all = false;
+    const LiveMap* mark_promoted = nullptr;
+    // Old blocks to evacuate too, and tasks that trace the old slots that lead into them.
+    std::span<const uintptr_t> old_blocks{};
+    const Tasks* old_slots = nullptr;
+  };
+
+  // After either of these, call `plan_eden`.
+  Evacuated collect_young(Pause& pause, const Extras& extras);
+  void collect_full(Pause& pause, Effort effort, size_t wanted);
+
+  // Sizes eden to `limit` at most, but to hold `wanted` bytes if the heap can.
+  void plan_eden(Effort effort, size_t wanted, size_t limit = SIZE_MAX);
+  // Whether the old generation has left eden so little room that it is time to collect it.
+  bool is_old_generation_full() const { return old_generation_full_; }
+
+  // The size that eden has while the heap has room.
+  size_t usual_eden_size() const;
+  size_t old_bytes() const;
+  size_t free_bytes() const;
+
+  RememberedSet remembered_;
+  LiveMap live_map_;
+
+ private:
+  size_t young_size() const;
+  size_t survivor_size() const;
+  void adapt_tenuring(const Evacuated& result, size_t eden_used);
+
+  BumpSpace survivor_space_;
+  std::vector<uintptr_t> survivor_blocks_;
+  std::vector<LargeObject> large_survivors_;
+  Atomic<size_t> survivor_bytes_;
+
+  unsigned tenuring_threshold_;
+  size_t expected_copy_ = 0;  // what the next young collection will probably need
+  size_t room_after_full_;
+  bool old_generation_full_ = false;
+};
+
+}  // namespace winnow::gc

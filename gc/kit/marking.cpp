@@ -1,0 +1,72 @@
+#include "gc/kit/marking.h"
+
+#include "gc/kit/tracing_loop.h"
+
+namespace winnow::gc {
+namespace {
+
+// An entry is an object that may or may not be marked.
+template <MarkingScope kScope>
+struct MarkingVisitor {
+  [[gnu::always_inline]] uintptr_t* push(uintptr_t* top, const Slot* slot) const {
+    const Slot::Bits bits = slot_bits(slot).load(kAcquire);
+    *top = Slot::decode_not_null(bits)->address();
+    if constexpr (kScope == MarkingScope::kWholeHeap) return top + (bits != 0);
+    return top + (kinds[*top] == BlockKind::kOld || kinds[*top] == BlockKind::kWatched);
+  }
+
+  static Object* target(uintptr_t entry) { return Object::at(entry); }
+
+  [[gnu::always_inline]] void prefetch(const Object* object) const {
+    __builtin_prefetch(object);
+    __builtin_prefetch(&map.word(object->address()), 1);
+  }
+
+  [[gnu::always_inline]] Claimed visit(uintptr_t address, Object* object) const {
+    if (map.test(address)) return {};
+    const Shape& shape = shape_of(object->header());
+    return map.mark(address, object->size(shape), alone) ? Claimed{object, &shape} : Claimed{};
+  }
+
+  const LiveMap& map;
+  BlockKinds kinds;
+  bool alone;
+};
+
+}  // namespace
+
+template <MarkingScope kScope>
+class Marking::Worker final : public TraceWorker {
+ public:
+  explicit Worker(Marking& marking) : TraceWorker(marking), marking_(marking) {}
+
+  Object* trace_root(Object* object) override {
+    if (marking_.may_die(object)) stack.push(object->address());
+    return object;
+  }
+  void trace_slot(Slot* slot) override {
+    stack.make_room();
+    stack.top = visitor().push(stack.top, slot);
+  }
+  void update_weak_slot(Slot* /*slot*/, Object* /*survivor*/) override {}
+  size_t drain(size_t steps) override { return TracingLoop(*this, visitor(), marking_.unloads_classes()).run(steps); }
+
+ private:
+  MarkingVisitor<kScope> visitor() const { return {marking_.map_, marking_.kinds_, alone}; }
+
+  Marking& marking_;
+};
+
+Marking::Marking(const Environment& environment, WorkerPool& pool, TraceRules rules, const Blocks& blocks,
+                 const LiveMap& map, MarkingScope scope)
+    : Trace(environment, pool, rules), kinds_(blocks.kinds()), map_(map), scope_(scope) {
+  for (unsigned index = 0; index < pool.size(); ++index) {
+    if (scope == MarkingScope::kWholeHeap) {
+      workers_.push_back(std::make_unique<Worker<MarkingScope::kWholeHeap>>(*this));
+    } else {
+      workers_.push_back(std::make_unique<Worker<MarkingScope::kOldOnly>>(*this));
+    }
+  }
+}
+
+}  // namespace winnow::gc

@@ -1,0 +1,32 @@
+#include "gc/kit/worker_pool.h"
+
+#include <algorithm>
+
+#include "support/check.h"
+
+namespace winnow::gc {
+
+void WorkerPool::run(unsigned count, FunctionRef<void(unsigned)> work) {
+  if (count <= 1) return work(0);
+  if (arena_ == nullptr) arena_ = std::make_unique<TaskArena>(size_);
+  finished_.store(0, kRelaxed);
+  work_.store(&work, kRelease);
+  const auto task = [](void* context, unsigned index) {
+    auto& pool = *static_cast<WorkerPool*>(context);
+    (*pool.work_.load(kAcquire))(index);
+    pool.finished_.fetch_add(1, kRelease);
+  };
+  arena_->run(count, task, this);
+  WINNOW_CHECK(finished_.load(kAcquire) == count);
+}
+
+void WorkerPool::for_each(size_t count, size_t grain, FunctionRef<void(size_t)> work) {
+  Atomic<size_t> next;
+  run(std::min<size_t>(size_, count / grain), [&](unsigned) {
+    for (size_t first = 0; (first = next.fetch_add(grain, kRelaxed)) < count;) {
+      for (size_t index = first; index < std::min(first + grain, count); ++index) work(index);
+    }
+  });
+}
+
+}  // namespace winnow::gc
