@@ -1,13 +1,12 @@
 #include "threads/monitor_table.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <new>
 #include <vector>
 
 #include "support/check.h"
 #include "support/counter.h"
+#include "support/pages.h"
 #include "threads/bias.h"
 #include "threads/locking.h"
 #include "threads/safepoint.h"
@@ -71,11 +70,7 @@ void make_room() {
 }  // namespace
 
 void reserve_monitor_table() {
-  if (monitor_table != nullptr) return;
-  void* memory = mmap(nullptr, kCapacity * sizeof(Monitor), PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (memory == MAP_FAILED) exit_with_error("Could not reserve 512 MiB of address space for monitors");
-  monitor_table = static_cast<Monitor*>(memory);
+  if (monitor_table == nullptr) monitor_table = static_cast<Monitor*>(reserve_zeroed(kCapacity * sizeof(Monitor)));
 }
 
 Monitor& inflate(Thread& thread, const PendingObject& object) {

@@ -1,0 +1,64 @@
+# The exhaustive check of threads/ (explorer.h). It compiles the real sources again, with schedule points.
+set(root ${PROJECT_SOURCE_DIR})
+file(GLOB sources CONFIGURE_DEPENDS *.cpp ${root}/threads/*.cpp)
+foreach(name memory/fast_path_recorder memory/low_space support/check support/counter support/options support/text)
+  list(APPEND sources ${root}/${name}.cpp)
+endforeach()
+add_library(model_library STATIC ${sources})
+target_compile_definitions(model_library PUBLIC WINNOW_TEST_SCHEDULER)
+target_link_libraries(model_library PUBLIC fmt::fmt xxhash)
+# Lazy binding would write to the globals, which are part of the state.
+target_link_options(model_library PUBLIC -Wl,-z,now)
+
+# The linker takes `source` in place of its namesake in the library.
+function(model_program name source)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE model_library)
+endfunction()
+
+# model_test(SIZE SCENARIO MODE COUNTER...): the long ones run under `ctest -C Full`.
+function(model_test size scenario mode)
+  if(size STREQUAL long)
+    set(only_when CONFIGURATIONS Full)
+  endif()
+  add_test(NAME model_${scenario}_${mode} COMMAND model_check ${scenario} ${mode} ${ARGN} ${only_when})
+endfunction()
+
+# Builds the checker with one edit to a file of threads/, and expects the scenario to report the violation.
+function(planted_bug name file right wrong scenario violation)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${root}/threads/${file})
+  file(READ ${root}/threads/${file} text)
+  string(REPLACE "${right}" "${wrong}" text "${text}")
+  file(GENERATE OUTPUT ${name}.cpp CONTENT "${text}")
+  model_program(${name} ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  add_test(NAME model_catches_${name} COMMAND ${name} ${scenario} biased)
+  set_tests_properties(model_catches_${name} PROPERTIES PASS_REGULAR_EXPRESSION "${violation} after the schedule")
+endfunction()
+
+model_program(model_check ${root}/threads/bias.cpp)
+
+model_test(quick contend biased locks.revocations locks.inflations locks.blocked_entries)
+model_test(long contend thin locks.inflations locks.blocked_entries)
+model_test(quick contend fat locks.blocked_entries)
+model_test(quick hash biased locks.revocations locks.inflations)
+model_test(long hash_twice biased locks.revocations locks.inflations)
+model_test(quick move biased locks.revocations locks.deflations)
+model_test(quick move thin locks.deflations)
+model_test(quick bulk biased locks.bulk_rebiases locks.revocations)
+model_test(long bulk_and_hash biased locks.bulk_rebiases locks.revocations)
+model_test(quick wait biased locks.waits locks.blocked_entries)
+foreach(scenario two_pauses pause_and_handshake two_handshakes native handshake_ring handshake_all attach)
+  model_test(quick ${scenario} biased)
+endforeach()
+
+planted_bug(revocation_without_handshake bias.cpp
+            "if (number == thread.record().number || is_stale(object, word)) return make_thin(&thread,"
+            "if (thread.is_running()) return make_thin(ThreadRecord::with_number(number).thread,"
+            hash "two threads hold the lock")
+planted_bug(poll_armed_too_early suspension.cpp
+            "if ((thread.state_.fetch_or(request, kAcqRel) & Thread::kRunning) == 0) return false;
+  thread.poll_word.exchange(Thread::kPollRequested, kAcqRel);
+  return true;"
+            "thread.poll_word.exchange(Thread::kPollRequested, kAcqRel);
+  return (thread.state_.fetch_or(request, kAcqRel) & Thread::kRunning) != 0;"
+            pause_and_handshake deadlock)
