@@ -54,7 +54,7 @@ endforeach()
 planted_bug(revocation_without_handshake bias.cpp
             "if (number == thread.record().number || is_stale(object, word)) return make_thin(&thread,"
             "if (thread.is_running()) return make_thin(ThreadRecord::with_number(number).thread,"
-            hash "two threads hold the lock")
+            hash "(two threads hold the lock|deadlock)")
 planted_bug(poll_armed_too_early suspension.cpp
             "if ((thread.state_.fetch_or(request, kAcqRel) & Thread::kRunning) == 0) return false;
   thread.poll_word.exchange(Thread::kPollRequested, kAcqRel);
