@@ -53,15 +53,6 @@ JVM_EXPORT jclass JVM_FindClassFromCaller(JNIEnv* env, const char* name, jboolea
   return initialized_if(entry, type, should_initialize != 0);
 }
 
-JVM_EXPORT jclass JVM_FindClassFromClass(JNIEnv* env, const char* name, jboolean should_initialize, jclass from) {
-  JniEntry entry(env);
-  Class& referrer = entry.type(from);
-  // A hidden class knows itself by the name in its file.
-  const bool is_itself = referrer.constants.text(referrer.this_index) == name;
-  return initialized_if(entry, is_itself ? &referrer : load_class(entry.thread, *referrer.loader, name),
-                        should_initialize != 0);
-}
-
 JVM_EXPORT jclass JVM_FindLoadedClass(JNIEnv* env, jobject loader, jstring name) {
   JniEntry entry(env);
   std::string text = string_text(entry.thread, entry.object(name));

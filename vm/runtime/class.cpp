@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "vm/classfile/bytecodes.h"
+#include "vm/classfile/attributes.h"
 #include "vm/classfile/names.h"
 #include "vm/runtime/loader.h"
 
@@ -49,18 +49,6 @@ T* find_member(std::span<T> members, Atomic<uint32_t>& index, Loader& loader, st
   }
 }
 
-// Until `visit` returns false.
-template <class Visit>
-void for_each_attribute(const Class& type, const uint8_t* list, std::string_view name, Visit visit) {
-  if (list == nullptr) return;
-  const uint8_t* at = list + 2;
-  for (unsigned count = read_u16(list); count > 0; --count) {
-    const Bytes body(at + 6, read_u32(at + 2));
-    if (type.constants.utf8(read_u16(at)) == name && !visit(body)) return;
-    at = body.data() + body.size();
-  }
-}
-
 }  // namespace
 
 Field* Class::find_field(std::string_view field_name, std::string_view descriptor) const {
@@ -74,7 +62,7 @@ Method* Class::find_method(std::string_view method_name, std::string_view descri
 
 Bytes Class::find_attribute(const uint8_t* attribute_list, std::string_view attribute_name) const {
   Bytes found;
-  for_each_attribute(*this, attribute_list, attribute_name, [&](Bytes body) {
+  for_each_attribute(constants, attribute_list, attribute_name, [&](Bytes body) {
     found = body;
     return false;
   });
@@ -100,7 +88,7 @@ int Method::line_number(uint32_t bci) const {
   if (is_native()) return -2;
   int line = -1;
   int64_t nearest_start = -1;
-  for_each_attribute(*holder, code_attributes, "LineNumberTable", [&](Bytes table) {
+  for_each_attribute(holder->constants, code_attributes, "LineNumberTable", [&](Bytes table) {
     for (size_t at = 2; at + 4 <= table.size(); at += 4) {
       const uint32_t start = read_u16(&table[at]);
       if (start > bci || start < nearest_start) continue;

@@ -17,6 +17,7 @@
 #include "vm/runtime/loading.h"
 #include "vm/runtime/member_lookup.h"
 #include "vm/runtime/resolution.h"
+#include "vm/runtime/verification.h"
 
 namespace winnow::vm {
 namespace {
@@ -145,6 +146,7 @@ bool link_class(JavaThread& thread, Class& type) {
   for (Class* interface : type.interfaces) {
     if (!link_class(thread, *interface)) return false;
   }
+  if (!type.is_trusted && !type.is_magic_accessor && !verify_class(thread, type)) return false;
   if (!constrain_overrides(thread, type)) return false;
   ClassState loaded = ClassState::kLoaded;
   type.state.compare_exchange(loaded, ClassState::kLinked, kAcqRel);
