@@ -52,8 +52,8 @@ WaitResult wait(Thread& thread, Object* object, Nanoseconds timeout, InterruptTe
   record.waited_count.fetch_add(1, kRelaxed);
 
   Monitor& monitor = inflate(thread, pending);
-  monitor.begin_wait(thread);
   set_blocked_state(thread, timeout == kForever ? BlockedState::kWaiting : BlockedState::kTimedWaiting);
+  monitor.begin_wait(thread);
   WaitResult unless_notified = WaitResult::kTimedOut;
   while (record.queued.load(kRelaxed) == ThreadRecord::Queued::kWaiting) {
     if (interrupted()) {

@@ -42,9 +42,10 @@ void interrupt(Thread& target);
 // Never zero. Drawn from a seeded sequence per thread, so it does not depend on the collector.
 int32_t identity_hash(Thread& thread, Object* object);
 
-// What a thread is blocked on. Another thread may ask for the state at any time.
+// How a thread is blocked on an object.
 enum class BlockedState : uint8_t { kNotBlocked, kEnteringLock, kWaiting, kTimedWaiting };
-// Called on the thread itself, while it is running, just before it blocks on a lock and just after.
+// Called by a running thread: for itself, just before it blocks on a lock and just after, and for each waiter that
+// it notifies. The listener must not reach a safepoint.
 void set_blocked_state_listener(void (*listener)(Thread&, BlockedState));
 
 // These need a stopped world.

@@ -142,6 +142,7 @@ void Monitor::notify(bool all) {
     ThreadRecord& waiter = waiters_.front();
     waiters_.remove(waiter);
     entrants_.push_back(waiter);
+    set_blocked_state(*waiter.thread, BlockedState::kEnteringLock);
     waiter.queued.store(Queued::kEntering, kRelease);
   } while (all && !waiters_.empty());
   state_.fetch_or(kQueued, kRelaxed);
