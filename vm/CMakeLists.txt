@@ -15,10 +15,11 @@ add_library(winnow_vm_archive STATIC ${sources})
 target_include_directories(winnow_vm_archive SYSTEM PUBLIC ${WINNOW_JDK}/include ${WINNOW_JDK}/include/linux)
 target_compile_definitions(winnow_vm_archive PUBLIC WINNOW_HAS_COMPILER=${has_compiler})
 target_link_libraries(winnow_vm_archive PUBLIC winnow_gc ${FFI_LIBRARY} ZLIB::ZLIB ${CMAKE_DL_LIBS})
-set_source_files_properties(jdk/properties.cpp PROPERTIES COMPILE_DEFINITIONS WINNOW_VERSION="${PROJECT_VERSION}")
 # Each handler is to end in its own indirect jump, which these optimisations would merge.
 set_source_files_properties(interpreter/interpreter.cpp PROPERTIES COMPILE_OPTIONS
                             "$<$<CXX_COMPILER_ID:GNU>:-fno-gcse;-fno-crossjumping>")
+set_property(SOURCE jdk/properties.cpp PROPERTY COMPILE_DEFINITIONS WINNOW_VERSION="${PROJECT_VERSION}"
+             WINNOW_LIBRARY_ARCHITECTURE="${CMAKE_LIBRARY_ARCHITECTURE}")
 if(has_compiler)
   find_package(asmjit REQUIRED)
   target_link_libraries(winnow_vm_archive PUBLIC asmjit::asmjit)
@@ -34,7 +35,8 @@ add_library(jvm SHARED $<TARGET_OBJECTS:winnow_vm_archive>)
 target_link_libraries(jvm PRIVATE $<TARGET_PROPERTY:winnow_vm_archive,INTERFACE_LINK_LIBRARIES>)
 target_link_options(jvm PRIVATE $<TARGET_PROPERTY:winnow_vm_archive,INTERFACE_LINK_OPTIONS>
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/jdk/exports.map
-                    LINKER:--exclude-libs=libasmjit.a LINKER:-Bsymbolic LINKER:-z,nodelete LINKER:-z,defs)
+                    LINKER:--exclude-libs=libasmjit.a LINKER:-Bsymbolic LINKER:-z,nodelete LINKER:-z,defs
+                    LINKER:--wrap=__cxa_atexit) # see jdk/shutdown.cpp
 set_target_properties(jvm PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${java_home}/lib/server LINKER_LANGUAGE CXX)
 
 add_subdirectory(launcher)

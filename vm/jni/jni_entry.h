@@ -18,7 +18,7 @@ namespace winnow::vm {
 JNIEnv* jni_env(JavaThread& thread);
 
 // Makes the thread running for its lifetime, and opens a handle scope. Global and weak references work wherever
-// local ones do.
+// local ones do. An exception that is already pending is set aside, and comes back unless another is raised.
 class JniEntry {
  public:
   explicit JniEntry(JNIEnv* env);
@@ -37,12 +37,21 @@ class JniEntry {
     return static_cast<Reference>(make_local(result));
   }
 
+  // Makes the handle scope end further down, for PopLocalFrame.
+  void release_back_to(HandleArea::Mark mark) { mark_ = mark; }
+
+  // The exception that was pending on entry, or null.
+  Object* earlier_exception() const { return earlier_exception_.get(); }
+  void clear_earlier_exception() { earlier_exception_ = {}; }
+
   JavaThread& thread;
 
  private:
   jobject make_local(Object* result);
+  void end_scope();
 
   HandleArea::Mark mark_;
+  Handle earlier_exception_;
 };
 
 }  // namespace winnow::vm

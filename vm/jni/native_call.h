@@ -9,4 +9,7 @@ namespace winnow::vm {
 // HandleScope and taken its lock. A result narrower than int comes back extended, and a boolean as 0 or 1.
 Value call_native(JavaThread& thread, Method& method, Value* arguments);
 
+// RegisterNatives. Null unbinds the method.
+void bind_native(Method& method, void* function);
+
 }  // namespace winnow::vm

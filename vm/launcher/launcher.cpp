@@ -1,7 +1,9 @@
 // `winnow`, `java` and the JDK's tools. The JDK's libjli reads the command line, loads the libjvm.so beside this
 // program and calls the main method.
 
+#include <dlfcn.h>
 #include <linux/membarrier.h>
+#include <pthread.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -11,6 +13,8 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "vm/runtime/java_thread.h"
 
 // libjli ships no header.
 // NOLINTBEGIN(readability-identifier-naming)
@@ -94,6 +98,15 @@ JliList& expand_arguments(int argc, char** argv, bool is_tool) {
 }
 
 }  // namespace
+
+// libjli, the first to call this, gives the main thread exactly -Xss. It needs the reserve that other threads have.
+extern "C" [[gnu::visibility("default")]] int pthread_attr_setstacksize(pthread_attr_t* attributes,
+                                                                        size_t size) noexcept {
+  static const auto real = reinterpret_cast<decltype(&pthread_attr_setstacksize)>(dlsym(RTLD_NEXT, __func__));
+  static const pthread_t first_caller = pthread_self();
+  const bool is_for_main = pthread_equal(first_caller, pthread_self()) != 0;
+  return real(attributes, size + (is_for_main ? winnow::vm::JavaThread::kStackReserve : 0));
+}
 
 int main(int argc, char** argv) {
   const std::string path = own_path();

@@ -29,17 +29,27 @@ uintptr_t lowest_stack_address() {
 
 }  // namespace
 
+JavaThread::~JavaThread() {
+  if (register_stack != nullptr) munmap(register_stack, register_stack_bytes);
+}
+
+bool JavaThread::map_register_stack(size_t stack_size) {
+  register_stack_bytes = stack_size + kRegisterStackSlack;
+  void* memory =
+      mmap(nullptr, register_stack_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  register_stack = memory != MAP_FAILED ? static_cast<Value*>(memory) : nullptr;
+  return register_stack != nullptr;
+}
+
 void JavaThread::start(size_t stack_size) {
   native_stack_base = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
   const size_t available = native_stack_base - lowest_stack_address();
   // A thread that native code made may be too small for the whole reserve.
   stack_budget = std::min(stack_size, available - std::min(kStackReserve, available / 2));
 
-  register_stack_bytes = stack_budget + kRegisterStackSlack;
-  void* memory =
-      mmap(nullptr, register_stack_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (memory == MAP_FAILED) exit_with_error(fmt::format("Could not map a thread's stack: {}", std::strerror(errno)));
-  register_stack = static_cast<Value*>(memory);
+  if (register_stack == nullptr && !map_register_stack(stack_budget)) {
+    exit_with_error(fmt::format("Could not map a thread's stack: {}", std::strerror(errno)));
+  }
 
   attach();
   set_stack_limit(native_stack_base - stack_budget);
@@ -49,7 +59,6 @@ void JavaThread::start(size_t stack_size) {
 void JavaThread::finish() {
   gc::detach_mutator(*this);
   detach();
-  munmap(register_stack, register_stack_bytes);
 }
 
 }  // namespace winnow::vm

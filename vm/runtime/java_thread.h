@@ -21,6 +21,10 @@ class JavaThread : public Thread {
 
   static JavaThread& current() { return static_cast<JavaThread&>(*Thread::current()); }
 
+  ~JavaThread();
+  // The one part of `start` that can fail, for a parent to do beforehand.
+  bool map_register_stack(size_t stack_size);
+
   // Called by the OS thread itself. `start` attaches it to the thread list and the heap, and leaves it running;
   // Java frames may then use `stack_size` bytes, or what the OS thread has beyond kStackReserve if that is less.
   void start(size_t stack_size);
