@@ -2,8 +2,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(WinnowExperiments LANGUAGES NONE)
 
-file(GLOB installed_jdks /usr/lib/jvm/java-17-openjdk-*)
-find_path(WINNOW_JDK bin/javac PATHS ${installed_jdks} NO_DEFAULT_PATH REQUIRED DOC "The home of OpenJDK 17")
+include(${CMAKE_CURRENT_SOURCE_DIR}/../vm/jdk/find_jdk.cmake)
 
 add_subdirectory(workloads)
 

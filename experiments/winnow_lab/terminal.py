@@ -25,7 +25,7 @@ def print_results(data: Dataset) -> None:
     if data.plan.study.ratios:
         console.print(_ratios(data))
     counts = [result.metrics["gc_count"] for result in data.results if "gc_count" in result.metrics]
-    if counts and not any(counts) and not data.plan.study.ratios:
+    if counts and not any(counts):
         console.print("No run collected, so these figures say nothing about collectors. Use a smaller heap.")
     failures = {(result.run.point, result.run.config): result for result in data.results if not result.acceptable}
     for result in list(failures.values())[:_FAILURES_SHOWN]:

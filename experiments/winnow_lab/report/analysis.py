@@ -18,15 +18,23 @@ class Analysis:
         self.bootstrap = Bootstrap()
         self._draws: dict[tuple[Point, str, str], Floats] = {}
 
-    def draws(self, point: Point, config: str, metric: str) -> Floats | None:
+    def _mean_draws(self, point: Point, config: str, metric: str) -> Floats | None:
         key = point, config, metric
         if key not in self._draws and (values := self.data.values(*key)):
             self._draws[key] = self.bootstrap.mean(values)
         return self._draws.get(key)
 
     def mean(self, point: Point, config: str, metric: str) -> Estimate | None:
-        draws = self.draws(point, config, metric)
+        draws = self._mean_draws(point, config, metric)
         return None if draws is None else Estimate.of(draws)
+
+    def quotient(self, metric: str, top: tuple[Point, str], bottom: tuple[Point, str]) -> Floats | None:
+        """Draws of a ratio of means. None if a side failed or has a zero, as when it never collected."""
+        numerator, denominator = self._mean_draws(*top, metric), self._mean_draws(*bottom, metric)
+        if numerator is None or denominator is None:
+            return None
+        values = self.data.values(*top, metric) + self.data.values(*bottom, metric)
+        return numerator / denominator if all(values) else None
 
     @functools.cached_property
     def overheads(self) -> dict[tuple[Point, str], Floats]:

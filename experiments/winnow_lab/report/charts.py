@@ -1,6 +1,6 @@
 """What each figure shows. Drawing is in `drawing`."""
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -35,7 +35,7 @@ class Chart:
     panels: list[Panel]
     log_x: bool = False
     log_y: bool = False
-    y_floor: float = 0
+    y_range: tuple[float, float | None] = (0, None)  # of a linear axis
     markers: bool = True
     categories: list[str] = field(default_factory=list)  # names for x = 0, 1, ...
     stacked: bool = False  # as bars, one for each category
@@ -78,6 +78,10 @@ def _at_focus(analysis: Analysis, series: Callable[[Point, str], Series]) -> lis
             for point in analysis.focus]
 
 
+def _tick_names(percentiles: Iterable[str]) -> list[str]:
+    return [name.removeprefix("p") for name in percentiles]
+
+
 def _against_heap(analysis: Analysis, name: str, quantity: str, metric: str) -> Chart:
     return Chart(name, f"{quantity} against heap size", "A point is missing where any invocation failed.",
                  "Heap (MB)", f"{quantity} (ms)", analysis.data.configs,
@@ -92,7 +96,8 @@ def _overhead(analysis: Analysis) -> Chart:
     return Chart("overhead", "Lower-bound overhead",
                  "Time, over the least time outside pauses that the same VM took with any collector and heap. Each VM "
                  "has its own baseline, so compare curves only within one VM.",
-                 "Heap (MB)", "Time / baseline", analysis.data.configs, _heap_sweep(analysis, estimate), y_floor=1)
+                 "Heap (MB)", "Time / baseline", analysis.data.configs, _heap_sweep(analysis, estimate),
+                 y_range=(1, None))
 
 
 def _pause_percentiles(analysis: Analysis) -> Chart:
@@ -100,7 +105,7 @@ def _pause_percentiles(analysis: Analysis) -> Chart:
     return Chart("pause-percentiles", "Pause percentiles",
                  f"{_AT_FOCUS} HotSpot's pauses leave out the time to reach the safepoint, which Winnow's include.",
                  "Percentile", "Pause (ms)", analysis.data.configs, panels, log_y=True,
-                 categories=list(PAUSE_PERCENTILES))
+                 categories=_tick_names(PAUSE_PERCENTILES))
 
 
 def _latency(analysis: Analysis, kind: str, title: str, meaning: str) -> Chart:
@@ -111,7 +116,7 @@ def _latency(analysis: Analysis, kind: str, title: str, meaning: str) -> Chart:
 
     return Chart(f"latency-{kind}", title, f"{meaning} {_AT_FOCUS}", "Percentile", "Latency (ms)",
                  analysis.data.configs, _at_focus(analysis, series), log_y=True,
-                 categories=[name.removeprefix("p") for name in _LATENCY_PERCENTILES])
+                 categories=_tick_names(_LATENCY_PERCENTILES))
 
 
 def _utilization(analysis: Analysis) -> Chart:
@@ -125,7 +130,8 @@ def _utilization(analysis: Analysis) -> Chart:
 
     return Chart("mmu", "Minimum mutator utilisation",
                  f"The least share of any window that is outside pauses; stalls are not counted. {_AT_FOCUS}",
-                 "Window (ms)", "MMU", analysis.data.configs, _at_focus(analysis, series), log_x=True, markers=False)
+                 "Window (ms)", "MMU", analysis.data.configs, _at_focus(analysis, series), log_x=True, markers=False,
+                 y_range=(0, 1.02))
 
 
 def _occupancy(analysis: Analysis) -> Chart:
@@ -169,9 +175,8 @@ def _scaling(analysis: Analysis) -> Chart:
     fewest = min(counts, default=None)
 
     def speedup(point: Point, config: str) -> Estimate | None:
-        base = analysis.draws(point._replace(gc_threads=fewest), config, "pause_total_ms")
-        own = analysis.draws(point, config, "pause_total_ms")
-        return None if base is None or own is None or not own[0] else Estimate.of(base / own)
+        draws = analysis.quotient("pause_total_ms", (point._replace(gc_threads=fewest), config), (point, config))
+        return None if draws is None else Estimate.of(draws)
 
     panels = _sweep(analysis, lambda point: point._replace(gc_threads=None).label(),
                     lambda point: point.gc_threads, speedup) if len(counts) > 1 else []

@@ -93,11 +93,8 @@ def _draw_lines(axes: Any, chart: Chart, panel: Panel) -> None:
     for name, series in panel.series.items():
         x, value, low, high = _columns(series)
         axes.plot(x, value, **_line_style(chart, name))
-        if chart.log_y:
-            # An interval that reaches towards zero runs off the axis, rather than stretching it.
-            low = np.maximum(low, np.nanmin(value, initial=np.inf) / 3)
         if chart.markers:
-            axes.vlines(x, low, high, color=_color(chart, name), linewidth=0.7)
+            _draw_intervals(axes, x, low, high, _color(chart, name))
         else:
             axes.fill_between(x, low, high, color=_color(chart, name), alpha=0.2, linewidth=0)
 
@@ -108,14 +105,19 @@ def _draw_bars(axes: Any, chart: Chart, panel: Panel) -> None:
         x, value, low, high = _columns(series)
         present = ~np.isnan(value)
         axes.bar(x[present], value[present], bottom=base[present], color=_color(chart, name), width=0.7)
-        axes.vlines(x + nudge, base + low, base + high, color="#333333", linewidth=0.5)
+        _draw_intervals(axes, x + nudge, base + low, base + high, "#333333")
         base = base + np.nan_to_num(value)
     axes.set_xlim(-0.6, len(chart.categories) - 0.4)
 
 
+def _draw_intervals(axes: Any, x: Floats, low: Floats, high: Floats, color: str) -> None:
+    known = ~np.isnan(low)
+    axes.vlines(x[known], low[known], high[known], color=color, linewidth=0.6)
+
+
 def _label(axes: Any, chart: Chart, leftmost: bool) -> None:
     if not chart.log_y:
-        axes.set_ylim(bottom=chart.y_floor)
+        axes.set_ylim(*chart.y_range)
     for axis, logarithmic, limits in ((axes.xaxis, chart.log_x, axes.get_xlim()),
                                       (axes.yaxis, chart.log_y, axes.get_ylim())):
         decades = logarithmic and limits[1] > 10 * limits[0]

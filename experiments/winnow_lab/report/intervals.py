@@ -12,8 +12,6 @@ Floats = NDArray[np.float64]
 _RESAMPLES = 2000
 _SEED = 1
 _TAIL = 0.025
-# A widened resample stays above this share of the mean, so that ratios and logarithms of it exist.
-_FLOOR = 1e-3
 
 
 @dataclass(frozen=True)
@@ -42,16 +40,17 @@ class Bootstrap:
         self._random = np.random.default_rng(_SEED)
 
     def mean(self, invocations: ArrayLike) -> Floats:
-        """Takes one value, or one row of values, for each invocation."""
+        """Takes one value, or one row of values, for each invocation. None may be negative."""
         values = np.asarray(invocations, dtype=np.float64)
         count, mean = len(values), values.mean(axis=0)
         draws = np.full((_RESAMPLES + 1, *np.shape(mean)), np.nan)
         draws[0] = mean
         if count > 1:
             resampled = values[self._random.integers(count, size=(_RESAMPLES, count))].mean(axis=1)
-            # With five invocations, a plain bootstrap's "95%" interval covers about 85%. This gives it Student's width.
+            # With five invocations, a plain bootstrap's "95%" interval covers about 85%. This gives it Student's width,
+            # on a logarithmic scale so that no draw becomes negative.
             widening = math.sqrt(count / (count - 1)) * stdtrit(count - 1, 1 - _TAIL) / ndtri(1 - _TAIL)
-            draws[1:] = np.maximum(mean + widening * (resampled - mean), _FLOOR * mean)
+            draws[1:] = mean * (resampled / np.where(mean > 0, mean, 1)) ** widening
         return draws
 
     def means_by_column(self, invocations: ArrayLike) -> list[Estimate]:

@@ -17,9 +17,10 @@ _EXECUTION_FLAG = re.compile(r"-Xint|-Xcomp|-XX:[+-]?Tiered")
 
 
 def lower_bound_overhead(costs: Mapping[Key, Floats]) -> dict[Key, Floats]:
-    """Divides each total cost by the least distilled cost. The last axis of a cost is (total, plainly GC)."""
-    baseline = np.min([cost[..., 0] - cost[..., 1] for cost in costs.values()], axis=0)
-    return {key: cost[..., 0] / baseline for key, cost in costs.items()}
+    """Divides each total cost by the least distilled cost. Each cost is draws of (total, distilled)."""
+    # Choosing the least anew in each resample would pick out lucky draws, and push every interval upwards.
+    baseline = min(costs.values(), key=lambda cost: float(cost[0, 1]))
+    return {key: cost[:, 0] / baseline[:, 1] for key, cost in costs.items()}
 
 
 def time_overheads(data: Dataset, bootstrap: Bootstrap) -> dict[tuple[Point, str], Floats]:
@@ -28,7 +29,8 @@ def time_overheads(data: Dataset, bootstrap: Bootstrap) -> dict[tuple[Point, str
     for point in data.plan.points:
         for config in data.plan.study.configs.values():
             if paused := data.values(point, config.name, "pause_total_ms"):
-                costs = bootstrap.mean(list(zip(data.values(point, config.name, "measured_ms"), paused)))
+                totals = np.array(data.values(point, config.name, "measured_ms"))
+                costs = bootstrap.mean(np.column_stack([totals, totals - paused]))
                 sharing_a_baseline[point.workload, point.threads, _mutator(config)][point, config.name] = costs
     return {key: draws for costs in sharing_a_baseline.values() for key, draws in lower_bound_overhead(costs).items()}
 

@@ -60,9 +60,7 @@ def _summary(analysis: Analysis) -> Table:
 
 def _ratio_draws(analysis: Analysis, ratio: Ratio, point: Point) -> Floats | None:
     baseline = best_baseline(analysis.data, ratio, point)
-    ours = analysis.draws(point, ratio.config, ratio.metric)
-    theirs = None if baseline is None else analysis.draws(point, baseline, ratio.metric)
-    return None if ours is None or theirs is None or not (ours[0] and theirs[0]) else ours / theirs
+    return None if baseline is None else analysis.quotient(ratio.metric, (point, ratio.config), (point, baseline))
 
 
 def _judged(draws: Floats | None) -> list[Cell]:

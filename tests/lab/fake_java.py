@@ -1,0 +1,64 @@
+#!/usr/bin/python3 -S
+"""Stands in for a JVM, so that the lab's tests take milliseconds and know what the answers must be.
+
+It is steered by -D options: outcome, needs_mb (it runs out of memory in less), pauses (their lengths in ms), print,
+journal (a file to which it adds a line for each run) and gate (a file for which it waits).
+"""
+import json
+import os
+import signal
+import sys
+import time
+
+arguments = sys.argv[1:]
+
+
+def option(prefix, default=None):
+    return next((argument[len(prefix):] for argument in reversed(arguments) if argument.startswith(prefix)), default)
+
+
+def answer_questions():
+    if option("-XX:GC=") == "help":
+        print("Collectors, for -XX:GC=NAME:\n  none        Never collects\n  scavenge    Generational\n"
+              "  scramble    For tests only\n  semispace   Copies everything")
+        sys.exit()
+    if "-XX:+Misspelt" in arguments:
+        sys.exit("Unrecognized VM option 'Misspelt'")
+    if "-version" in arguments:
+        print('openjdk version "17"\n' + option("-Dvm=", "Winnow VM (build 0)"), file=sys.stderr)
+        sys.exit()
+
+
+def write_telemetry():
+    pauses = [float(length) for length in option("-Dpauses=", "").split(",") if length]
+    with open(option("-Xlog:gc:file=", os.devnull), "w") as log:
+        for number, length in enumerate(pauses):
+            log.write(f"[0.000s][info][gc] GC({number}) Pause Young (Allocation Failure) 9M->2M(16M) {length:.3f}ms\n")
+    with open(option("-XX:StatsFile=", os.devnull), "w") as statistics:
+        json.dump({"schema": 1, "options": {"GC": option("-XX:GC=")},
+                   "gc": {"stall_total_ms": 0.5, "phases": {"copy": {"count": 1, "total_ms": sum(pauses)}}}},
+                  statistics)
+
+
+def finish():
+    outcome = option("-Doutcome=", "ok")
+    if outcome == "oom" or int(option("-Xmx", "9999m")[:-1]) < int(option("-Dneeds_mb=", "0")):
+        sys.exit("java.lang.OutOfMemoryError: Java heap space")
+    if outcome == "crash":
+        os.kill(os.getpid(), signal.SIGKILL)
+    if outcome == "timeout":
+        time.sleep(60)
+    if outcome == "ok":
+        print(option("-Dprint=", "===== PASSED in 7 msec ====="))
+    sys.exit({"wrong": "Validation FAILED: the checksum differs", "failed": "<b>broken</b>"}.get(outcome))
+
+
+answer_questions()
+if journal := option("-Djournal="):
+    with open(journal, "a") as file:
+        print(json.dumps({"pid": os.getpid(), "arguments": arguments, "directory": os.getcwd(),
+                          "mark": os.environ.get("MARK"), "task": os.environ.get("SLURM_JOB_ID")}), file=file)
+while not os.path.exists(option("-Dgate=", "/")):
+    time.sleep(0.02)
+write_telemetry()
+finish()

@@ -1,0 +1,83 @@
+"""The report, made from results whose true values are known."""
+import html
+import re
+
+import numpy as np
+import pytest
+
+from winnow_lab.dataset import Dataset
+from winnow_lab.folder import ResultFolder
+from winnow_lab.planning import prepare
+from winnow_lab.report.analysis import Analysis
+from winnow_lab.report.tables import all_tables
+from winnow_lab.results import Pause, Result
+from winnow_lab.study_file import parse_study
+
+AWKWARD = r"_<script>$x^2$ & 50% \é"
+TIMES = {"base": 1000, "same": 1000, AWKWARD: 2000}
+
+
+def invent_results(lab):
+    """AWKWARD takes twice as long, on a slower mutator, and runs out of memory in the tighter heap."""
+    study = parse_study({
+        "heap_factors": [1, 2], "gc_threads": [1, 2], "workloads": {"cache": {"min_heap_mb": 50}},
+        "configs": {"base": {}, "same": {}, AWKWARD: {"flags": ["-Xint"]}},
+    }, "invented", lab.root, lab.installation)
+    folder = ResultFolder(lab.out)
+    with folder.locked():
+        plan = prepare(study, folder, print)
+    machine = dict.fromkeys(("host", "cpu", "cpus", "kernel", "governor", "load"), 1)
+    for run in plan.runs:
+        time = TIMES[run.config] * (1 + (run.invocation - 3) / 100)
+        pauses = [Pause(100 * n, 20 / run.point.gc_threads, "Pause Young", 40, 10) for n in range(1, 6)]
+        paused = sum(pause.duration_ms for pause in pauses)
+        result = Result(run, "ok", {"wall_ms": time, "measured_ms": time, "pause_total_ms": paused, "pause_max_ms": 20},
+                        pauses, {"copy": paused}, machine=machine,
+                        latency_ms={kind: dict(zip("p50 p90 p99 p99.9 p99.99 max".split(), np.geomspace(0.1, 20, 6)))
+                                    for kind in ("simple", "metered-100ms")})
+        if run.config == AWKWARD and run.point.heap_factor == 1 and run.invocation == 2:
+            result = Result(run, "oom", output="<b>OutOfMemoryError</b>", machine=machine)
+        folder.publish([result])
+    folder.write_csv(list(folder.results().values()))
+    return Dataset(plan, folder.results().values())
+
+
+@pytest.fixture
+def tables(lab):
+    return {table.name: [(labels, [cell.text for cell in cells]) for labels, cells in table.rows]
+            for table in all_tables(Analysis(invent_results(lab)))}
+
+
+def test_a_difference_within_noise_is_called_so(tables):
+    assert [cells for _, cells in tables["ratios"]] == [["1", "within noise", "4 of 4"], ["2", "higher", "2 of 4"]]
+
+
+def test_the_survivors_of_a_failing_configuration_are_not_averaged(tables):
+    assert tables["summary"][2] == (["", AWKWARD], ["oom in 1 of 5"])
+
+
+def test_each_mutator_has_its_own_overhead_baseline_and_a_failure_empties_the_cell(tables):
+    overheads = {labels[0]: cells for labels, cells in tables["overhead"]}
+    assert overheads["1x, GC threads 1"] == ["1.11", "1.11", "\N{EN DASH}"]  # 1000 / (1000 - 100)
+    assert overheads["2x, GC threads 1"][2] == "1.05"  # 2000 / (2000 - 100)
+
+
+def test_the_report_is_offline_complete_and_keeps_names_as_text(lab):
+    invent_results(lab)
+    assert lab("report", lab.out).status == 0
+    page = (lab.out / "report.html").read_text(encoding="utf-8")
+    assert "<script>" not in page and "<b>" not in page and html.escape(AWKWARD) in page
+    assert "oom in 1 of 5" in page
+    assert all(source.startswith("data:") for source in re.findall(r'src="([^"]*)"', page))
+    assert all((lab.out / link).exists() for link in re.findall(r'href="([^#"]+)"', page))
+    assert {path.stem for path in (lab.out / "figures").iterdir() if path.read_bytes().startswith(b"%PDF")} == {
+        "time", "total-pause", "overhead", "pause-percentiles", "latency-simple", "latency-metered-100ms", "mmu",
+        "occupancy", "phases", "scaling"}
+    latex = (lab.out / "tables" / "summary.tex").read_text(encoding="utf-8")
+    assert r"\_\textless{}script\textgreater{}\$x\textasciicircum{}2\$ \& 50\% \textbackslash{}é" in latex
+
+
+def test_a_report_on_a_single_failed_run_says_so(lab):
+    lab.run("invocations = 1\n[configs.a]\nflags = ['-Doutcome=crash']\n[workloads.trees]")
+    assert lab("report", lab.out).status == 0
+    assert "crash in 1 of 1" in (lab.out / "report.html").read_text(encoding="utf-8")
