@@ -124,6 +124,9 @@ def _label(axes: Any, chart: Chart, leftmost: bool) -> None:
         axis.set_major_locator(LogLocator(numticks=7) if decades else MaxNLocator(4, steps=[1, 2, 5, 10]))
         axis.set_minor_locator(NullLocator())
         axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    if chart.markers and not chart.categories:
+        # These axes count megabytes or threads.
+        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
     if chart.categories:
         slant = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if chart.stacked else {}
         axes.set_xticks(range(len(chart.categories)), chart.categories, **slant)
