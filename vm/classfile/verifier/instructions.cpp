@@ -1,27 +1,11 @@
 // The type rule of each instruction (JVMS 4.10.1.9), but for those that name a constant.
 #include <fmt/core.h>
 
-#include <array>
+#include <cctype>
 
-#include "vm/classfile/bytecodes.h"
-#include "vm/classfile/stack_effect.h"
 #include "vm/classfile/verifier/method_checker.h"
 
 namespace winnow::vm::verifier {
-namespace {
-
-// Each family of typed opcodes takes its types in this order, and then a reference.
-constexpr std::array<Type, 4> kOpcodeTypes{Type::kInt, Type::kLong, Type::kFloat, Type::kDouble};
-constexpr std::string_view kArrayOpcodeElements = "IJFDLBCS";
-
-bool is_between(uint8_t opcode, unsigned first, unsigned last) { return opcode >= first && opcode <= last; }
-
-bool names_local(uint8_t opcode) {
-  return is_between(opcode, JVM_OPC_iload, JVM_OPC_aload) || is_between(opcode, JVM_OPC_istore, JVM_OPC_astore) ||
-         opcode == JVM_OPC_iinc;
-}
-
-}  // namespace
 
 void MethodChecker::check_instruction() {
   const uint8_t opcode = method_->code[bci_];
@@ -31,18 +15,10 @@ void MethodChecker::check_instruction() {
     if (opcode >= JVM_OPC_tableswitch) check_switch();
     return;
   }
-  if (names_local(opcode)) return access_local(opcode, *operands());
-  if (is_between(opcode, JVM_OPC_iload_0, JVM_OPC_aload_3)) {
-    return access_local(JVM_OPC_iload + (opcode - JVM_OPC_iload_0) / 4, (opcode - JVM_OPC_iload_0) % 4);
-  }
-  if (is_between(opcode, JVM_OPC_istore_0, JVM_OPC_astore_3)) {
-    return access_local(JVM_OPC_istore + (opcode - JVM_OPC_istore_0) / 4, (opcode - JVM_OPC_istore_0) % 4);
-  }
-  if (is_between(opcode, JVM_OPC_iaload, JVM_OPC_saload) || is_between(opcode, JVM_OPC_iastore, JVM_OPC_sastore)) {
-    return access_array(opcode);
-  }
+  if (const auto local = local_access(&method_->code[bci_])) return access_local(*local);
+  if (const auto element = element_access(opcode)) return access_array(*element);
   if (is_between(opcode, JVM_OPC_dup, JVM_OPC_dup2_x2)) {
-    return frame_.duplicate(1 + (opcode - JVM_OPC_dup) / 3, (opcode - JVM_OPC_dup) % 3);
+    return frame_.duplicate(duplication(opcode).count, duplication(opcode).skipped);
   }
   if (is_between(opcode, JVM_OPC_ireturn, JVM_OPC_return)) return check_return(opcode);
   if (is_between(opcode, JVM_OPC_getstatic, JVM_OPC_putfield)) return access_field(opcode);
@@ -56,9 +32,7 @@ void MethodChecker::check_instruction() {
     case JVM_OPC_pop: return frame_.discard(1);
     case JVM_OPC_pop2: return frame_.discard(2);
     case JVM_OPC_swap: return frame_.swap();
-    case JVM_OPC_wide:
-      if (!names_local(*operands())) throw Rejection{"Bad wide instruction"};
-      return access_local(*operands(), read_u16(operands() + 1));
+    case JVM_OPC_wide: throw Rejection{"Bad wide instruction"};
     case JVM_OPC_if_acmpeq:
     case JVM_OPC_if_acmpne: frame_.pop_reference(); [[fallthrough]];
     case JVM_OPC_ifnull:
@@ -99,25 +73,18 @@ void MethodChecker::apply(std::string_view effect) {
   if (colon + 1 < effect.size()) frame_.push(types_.of_descriptor(effect.substr(colon + 1)));
 }
 
-void MethodChecker::access_local(uint8_t opcode, size_t index) {
-  if (opcode == JVM_OPC_iinc) {
-    frame_.load(index, Type::kInt);
-  } else if (opcode == JVM_OPC_aload) {
-    frame_.push(frame_.load_reference(index));
-  } else if (opcode == JVM_OPC_astore) {
-    frame_.store(index, frame_.pop_reference());
-  } else if (opcode < JVM_OPC_aload) {
-    frame_.push(frame_.load(index, kOpcodeTypes[opcode - JVM_OPC_iload]));
-  } else {
-    frame_.store(index, frame_.pop(kOpcodeTypes[opcode - JVM_OPC_istore]));
-  }
+void MethodChecker::access_local(LocalAccess local) {
+  const bool is_reference = local.type == BasicType::kReference;
+  const Type type = types_.of_basic_type(local.type);
+  if (local.is_store) return frame_.store(local.index, is_reference ? frame_.pop_reference() : frame_.pop(type));
+  const Type loaded = is_reference ? frame_.load_reference(local.index) : frame_.load(local.index, type);
+  if (!local.is_increment) frame_.push(loaded);
 }
 
-void MethodChecker::access_array(uint8_t opcode) {
-  const bool is_store = opcode >= JVM_OPC_iastore;
-  const size_t position = opcode - (is_store ? JVM_OPC_iastore : JVM_OPC_iaload);
-  const char wanted = kArrayOpcodeElements[position];
-  const Type value = wanted == 'L' ? types_.object() : types_.of_descriptor({&wanted, 1});
+void MethodChecker::access_array(ElementAccess access) {
+  const bool is_store = access.is_store;
+  const char wanted = static_cast<char>(access.type);
+  const Type value = types_.of_basic_type(access.type);
   if (is_store) frame_.pop(value);
   frame_.pop(Type::kInt);
   const Type array = frame_.pop_reference();
@@ -126,8 +93,9 @@ void MethodChecker::access_array(uint8_t opcode) {
   const bool fits =
       element[0] == wanted || (wanted == 'L' && element[0] == '[') || (wanted == 'B' && element[0] == 'Z');
   if (array != Type::kNull && !fits) {
+    const char prefix = wanted == 'L' ? 'a' : wanted == 'J' ? 'l' : static_cast<char>(std::tolower(wanted));
     throw Rejection{
-        fmt::format("Bad type on operand stack in {}a{}", "ilfdabcs"[position], is_store ? "store" : "load"),
+        fmt::format("Bad type on operand stack in {}a{}", prefix, is_store ? "store" : "load"),
         fmt::format("Invalid type: {}", types_.describe(array))};
   }
   if (is_store) return;
@@ -159,8 +127,8 @@ void MethodChecker::check_return(uint8_t opcode) {
     }
     return;
   }
-  const Type value =
-      opcode == JVM_OPC_areturn ? frame_.pop_reference() : frame_.pop(kOpcodeTypes[opcode - JVM_OPC_ireturn]);
+  const Type expected = types_.of_basic_type(static_cast<BasicType>("IJFDL"[opcode - JVM_OPC_ireturn]));
+  const Type value = opcode == JVM_OPC_areturn ? frame_.pop_reference() : frame_.pop(expected);
   if (!result_) throw Rejection{"Method does not expect a return value"};
   if (types_.is_assignable(value, *result_)) return;
   throw Rejection{"Bad return type", fmt::format("Type {} is not assignable to {} (from method signature)",

@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "vm/classfile/instruction_facts.h"
 #include "vm/classfile/verifier/stack_map.h"
 
 namespace winnow::vm::verifier {
@@ -37,8 +38,8 @@ class MethodChecker {
   // instructions.cpp
   void check_instruction();
   void apply(std::string_view effect);
-  void access_local(uint8_t opcode, size_t index);
-  void access_array(uint8_t opcode);
+  void access_local(LocalAccess local);
+  void access_array(ElementAccess access);
   void check_switch();
   void check_return(uint8_t opcode);
 

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "vm/classfile/descriptor.h"
-
 namespace winnow::vm::verifier {
 namespace {
 
@@ -34,8 +32,13 @@ Type TypeSystem::named(std::string_view name) {
 }
 
 Type TypeSystem::of_descriptor(std::string_view field_descriptor) {
-  switch (basic_type(field_descriptor)) {
-    case BasicType::kReference: return named(class_name_in(field_descriptor));
+  const BasicType type = basic_type(field_descriptor);
+  return type == BasicType::kReference ? named(class_name_in(field_descriptor)) : of_basic_type(type);
+}
+
+Type TypeSystem::of_basic_type(BasicType type) const {
+  switch (type) {
+    case BasicType::kReference: return object_;
     case BasicType::kLong: return Type::kLong;
     case BasicType::kDouble: return Type::kDouble;
     case BasicType::kFloat: return Type::kFloat;

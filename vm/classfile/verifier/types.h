@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "vm/classfile/descriptor.h"
 #include "vm/classfile/verifier/verifier.h"
 
 namespace winnow::vm::verifier {
@@ -48,6 +49,7 @@ class TypeSystem {
 
   Type named(std::string_view name);
   Type of_descriptor(std::string_view field_descriptor);
+  Type of_basic_type(BasicType type) const;  // a reference is an Object
   Type of_class_constant(uint16_t index);
   Type array_of(Type component);
 

@@ -1,12 +1,13 @@
-#include "vm/classfile/stack_effect.h"
-
-#include <classfile_constants.h>
+#include "vm/classfile/instruction_facts.h"
 
 #include <array>
 #include <initializer_list>
 
 namespace winnow::vm {
 namespace {
+
+// The order of types within each family of loads and stores.
+BasicType family_type(unsigned position) { return static_cast<BasicType>("IJFDLBCS"[position]); }
 
 constexpr auto kEffects = [] {
   std::array<std::string_view, 256> effects;
@@ -36,5 +37,28 @@ constexpr auto kEffects = [] {
 }  // namespace
 
 std::string_view primitive_stack_effect(uint8_t opcode) { return kEffects[opcode]; }
+
+std::optional<LocalAccess> local_access(const uint8_t* instruction) {
+  const bool is_widened = *instruction == JVM_OPC_wide;
+  const uint8_t opcode = instruction[is_widened ? 1 : 0];
+  const auto operand = [&]() -> unsigned { return is_widened ? read_u16(instruction + 2) : instruction[1]; };
+  if (opcode == JVM_OPC_iinc) return LocalAccess{operand(), BasicType::kInt, false, true};
+
+  // The stores repeat the loads' pattern.
+  const bool is_store = opcode >= JVM_OPC_istore;
+  const uint8_t load = opcode - (is_store ? JVM_OPC_istore - JVM_OPC_iload : 0);
+  if (is_between(load, JVM_OPC_iload, JVM_OPC_aload)) {
+    return LocalAccess{operand(), family_type(load - JVM_OPC_iload), is_store};
+  }
+  if (is_widened || !is_between(load, JVM_OPC_iload_0, JVM_OPC_aload_3)) return std::nullopt;
+  const unsigned position = load - JVM_OPC_iload_0;
+  return LocalAccess{position % 4, family_type(position / 4), is_store};
+}
+
+std::optional<ElementAccess> element_access(uint8_t opcode) {
+  if (is_between(opcode, JVM_OPC_iaload, JVM_OPC_saload)) return ElementAccess{family_type(opcode - JVM_OPC_iaload), false};
+  if (is_between(opcode, JVM_OPC_iastore, JVM_OPC_sastore)) return ElementAccess{family_type(opcode - JVM_OPC_iastore), true};
+  return std::nullopt;
+}
 
 }  // namespace winnow::vm
