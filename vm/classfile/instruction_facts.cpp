@@ -56,8 +56,10 @@ std::optional<LocalAccess> local_access(const uint8_t* instruction) {
 }
 
 std::optional<ElementAccess> element_access(uint8_t opcode) {
-  if (is_between(opcode, JVM_OPC_iaload, JVM_OPC_saload)) return ElementAccess{family_type(opcode - JVM_OPC_iaload), false};
-  if (is_between(opcode, JVM_OPC_iastore, JVM_OPC_sastore)) return ElementAccess{family_type(opcode - JVM_OPC_iastore), true};
+  if (is_between(opcode, JVM_OPC_iaload, JVM_OPC_saload))
+    return ElementAccess{family_type(opcode - JVM_OPC_iaload), false};
+  if (is_between(opcode, JVM_OPC_iastore, JVM_OPC_sastore))
+    return ElementAccess{family_type(opcode - JVM_OPC_iastore), true};
   return std::nullopt;
 }
 

@@ -36,6 +36,8 @@ std::optional<ElementAccess> element_access(uint8_t opcode);
 struct Duplication {
   int count, skipped;
 };
-constexpr Duplication duplication(uint8_t opcode) { return {1 + (opcode - JVM_OPC_dup) / 3, (opcode - JVM_OPC_dup) % 3}; }
+constexpr Duplication duplication(uint8_t opcode) {
+  return {1 + (opcode - JVM_OPC_dup) / 3, (opcode - JVM_OPC_dup) % 3};
+}
 
 }  // namespace winnow::vm

@@ -11,6 +11,7 @@
 #include "vm/classfile/names.h"
 #include "vm/jdk/jdk_library.h"
 #include "vm/jni/jni_entry.h"
+#include "vm/jni/references.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/loading.h"
 
@@ -55,7 +56,8 @@ bool verify_by_type_inference(JavaThread& thread, Class& type) {
   jboolean result = kIllTyped;
   {
     JNIEnv* env = jni_env(thread);
-    const auto mirror = reinterpret_cast<jclass>(thread.handle(mirror_of(thread, type)).root());
+    const auto mirror = static_cast<jclass>(local_reference_to(thread.handle(mirror_of(thread, type)).root()));
+    const NativeFrame frame(thread.peer->locals);
     const SafeScope native(thread);
     result = verify(env, mirror, message.data(), message.size(), type.major_version);
   }

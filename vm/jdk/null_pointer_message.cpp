@@ -9,7 +9,7 @@
 #include "vm/classfile/instruction_facts.h"
 #include "vm/classfile/names.h"
 #include "vm/classfile/operand_origins.h"
-#include "vm/jdk/stack_trace.h"
+#include "vm/jdk/stack_traces.h"
 #include "vm/jdk/strings.h"
 #include "vm/jni/jni_entry.h"
 
@@ -37,7 +37,9 @@ std::vector<uint32_t> handler_bcis(const Method& method) {
 class NullPointerMessage {
  public:
   explicit NullPointerMessage(const Method& method)
-      : method_(method), constants_(method.holder->constants), origins_(constants_, method.code, handler_bcis(method)) {}
+      : method_(method),
+        constants_(method.holder->constants),
+        origins_(constants_, method.code, handler_bcis(method)) {}
 
   // Empty if the instruction uses no reference, as when the program made the exception itself.
   std::string at(uint32_t bci) const {

@@ -94,9 +94,8 @@ void MethodChecker::access_array(ElementAccess access) {
       element[0] == wanted || (wanted == 'L' && element[0] == '[') || (wanted == 'B' && element[0] == 'Z');
   if (array != Type::kNull && !fits) {
     const char prefix = wanted == 'L' ? 'a' : wanted == 'J' ? 'l' : static_cast<char>(std::tolower(wanted));
-    throw Rejection{
-        fmt::format("Bad type on operand stack in {}a{}", prefix, is_store ? "store" : "load"),
-        fmt::format("Invalid type: {}", types_.describe(array))};
+    throw Rejection{fmt::format("Bad type on operand stack in {}a{}", prefix, is_store ? "store" : "load"),
+                    fmt::format("Invalid type: {}", types_.describe(array))};
   }
   if (is_store) return;
   if (wanted != 'L') return frame_.push(value);

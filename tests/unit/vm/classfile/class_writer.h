@@ -62,8 +62,9 @@ class ClassWriter {
   }
   Blob code(Code code) {
     if (!code.frames.empty()) code.attributes.push_back(attribute("StackMapTable", table(code.frames)));
-    return attribute("Code", {u16(code.max_stack), u16(code.max_locals), u32(static_cast<int64_t>(code.instructions.size())),
-                              code.instructions, table(code.handlers), table(code.attributes)});
+    return attribute("Code",
+                     {u16(code.max_stack), u16(code.max_locals), u32(static_cast<int64_t>(code.instructions.size())),
+                      code.instructions, table(code.handlers), table(code.attributes)});
   }
 
   void field(int flags, std::string_view name, std::string_view descriptor, const std::vector<Blob>& extras = {}) {
@@ -74,8 +75,9 @@ class ClassWriter {
   }
 
   Blob bytes() const {
-    return {u32(0xCAFEBABE), u16(minor_version), u16(major_version), u16(pool_size_), pool_,           u16(access_flags),
-            this_class,      super_class,        table(interfaces),  table(fields_),  table(methods_), table(attributes)};
+    return {u32(0xCAFEBABE),   u16(minor_version), u16(major_version), u16(pool_size_),   pool_,
+            u16(access_flags), this_class,         super_class,        table(interfaces), table(fields_),
+            table(methods_),   table(attributes)};
   }
 
  private:

@@ -16,7 +16,8 @@ constexpr int kInterface = JVM_ACC_INTERFACE | JVM_ACC_ABSTRACT;
 std::string outcome(const Blob& bytes, bool is_trusted = false) {
   ClassFile file;
   const auto error = parse_class_file(bytes, {"p/C", is_trusted, false}, file);
-  return error ? std::string(error->error_class.substr(std::string_view("java/lang/").size())) + ": " + error->message : "ok";
+  return error ? std::string(error->error_class.substr(std::string_view("java/lang/").size())) + ": " + error->message
+               : "ok";
 }
 
 Blob sample() {
@@ -95,7 +96,8 @@ const Fault kFaults[] = {
     {"Bad method handle kind", [](ClassWriter& w) { w.constant({JVM_CONSTANT_MethodHandle, 10, u16(1)}); }},
     {"Bad constructor name",
      [](ClassWriter& w) {
-       w.constant({JVM_CONSTANT_MethodHandle, JVM_REF_newInvokeSpecial, w.reference(JVM_CONSTANT_Methodref, "A", "m", "()V")});
+       w.constant(
+           {JVM_CONSTANT_MethodHandle, JVM_REF_newInvokeSpecial, w.reference(JVM_CONSTANT_Methodref, "A", "m", "()V")});
      }},
     {"Missing BootstrapMethods", [](ClassWriter& w) { w.reference(JVM_CONSTANT_InvokeDynamic, "A", "m", "()V"); }},
     {"Illegal class modifiers", [](ClassWriter& w) { w.access_flags = JVM_ACC_FINAL | JVM_ACC_ABSTRACT; }},
@@ -116,7 +118,8 @@ const Fault kFaults[] = {
     {"Code attribute in native", [](ClassWriter& w) { w.method(JVM_ACC_NATIVE, "m", "()V", {w.code({0})}); }},
     {"Invalid method Code length 0", [](ClassWriter& w) { add_method(w, {}); }},
     {"Arguments can't fit", [](ClassWriter& w) { add_method(w, {0, {}, {}, 0, 1}); }},
-    {"Illegal exception table range", [](ClassWriter& w) { add_method(w, {0, {}, {{u16(0), u16(2), u16(0), u16(0)}}}); }},
+    {"Illegal exception table range",
+     [](ClassWriter& w) { add_method(w, {0, {}, {{u16(0), u16(2), u16(0), u16(0)}}}); }},
     {"Catch type", [](ClassWriter& w) { add_method(w, {0, {}, {{u16(0), u16(1), u16(0), w.utf8("E")}}}); }},
     {"Invalid pc in LineNumberTable",
      [](ClassWriter& w) { add_method(w, {0, {}, {}, 0, 2, {w.attribute("LineNumberTable", table({u32(0x10001)}))}}); }},
@@ -154,7 +157,8 @@ TEST(Parser, FindsAnnotationsPastNestedValues) {
   const Blob name = writer.utf8("value");
   const Blob nested{'@', writer.utf8("LInner;"), table({{name, 'e', name, name}})};
   const Blob first{writer.utf8("LFirst;"), table({{name, '[', table({nested, {'I', name}})}})};
-  writer.attributes = {writer.attribute("RuntimeVisibleAnnotations", table({first, {writer.utf8("LSecond;"), u16(0)}}))};
+  writer.attributes = {
+      writer.attribute("RuntimeVisibleAnnotations", table({first, {writer.utf8("LSecond;"), u16(0)}}))};
   const Blob bytes = writer.bytes();
   ClassFile file;
   ASSERT_FALSE(parse_class_file(bytes, {}, file));
@@ -169,7 +173,8 @@ TEST(Names, FollowTheGrammar) {
     EXPECT_EQ(parameter_slots(bad), -1) << bad;
   }
   EXPECT_TRUE(is_modified_utf8("a\xc0\x80\xc3\xa9\xed\xa0\x80", false));
-  for (const char* bad : {"\x80", "\xc3", "\xe0\x80\x80", "\xf0\x9f\x98\x80"}) EXPECT_FALSE(is_modified_utf8(bad, false));
+  for (const char* bad : {"\x80", "\xc3", "\xe0\x80\x80", "\xf0\x9f\x98\x80"})
+    EXPECT_FALSE(is_modified_utf8(bad, false));
   EXPECT_FALSE(is_modified_utf8(std::string_view("\0", 1), true));
   EXPECT_EQ(source_method("p.C", "m", "([[ILa/B;)[J"), "long[] p.C.m(int[][], a.B)");
 }

@@ -89,10 +89,12 @@ TEST_F(Verifier, ChecksInstructionsAndTheirOperands) {
   EXPECT_EQ(check("()V", {{OP(ldc_w), u16(999)}}), "Illegal constant pool index 999 in class p.C");
   EXPECT_EQ(check("()V", {{OP(ldc2_w), writer.this_class}}), "Illegal type at constant pool entry 2 in class p.C");
   EXPECT_EQ(check("()V", {{OP(new), writer.type("[I")}}), "Illegal new instruction");
-  EXPECT_EQ(check("()V", {{OP(multianewarray), writer.type("[I"), 2}}), "Illegal dimension in multianewarray instruction: 2");
+  EXPECT_EQ(check("()V", {{OP(multianewarray), writer.type("[I"), 2}}),
+            "Illegal dimension in multianewarray instruction: 2");
   const Blob run = writer.reference(JVM_CONSTANT_InterfaceMethodref, "Interface", "run", "(J)V");
   EXPECT_EQ(check("()V", {{OP(invokeinterface), run, 2, 0}}), "Inconsistent args count operand in invokeinterface");
-  const Blob unsorted{OP(iconst_0), OP(lookupswitch), 0, 0, u32(27), u32(2), u32(5), u32(27), u32(5), u32(27), OP(return)};
+  const Blob unsorted{OP(iconst_0), OP(lookupswitch), 0,      0,       u32(27),   u32(2),
+                      u32(5),       u32(27),          u32(5), u32(27), OP(return)};
   EXPECT_EQ(check("()V", {unsorted, {28}}), "Bad lookupswitch instruction");
 }
 
@@ -100,7 +102,8 @@ TEST_F(Verifier, ChecksArrays) {
   EXPECT_EQ(check("([Z)I", {{OP(aload_0), OP(iconst_0), OP(baload), OP(ireturn)}}), "ok");
   EXPECT_EQ(check("([[I)[I", {{OP(aload_0), OP(iconst_0), OP(aaload), OP(areturn)}}), "ok");
   EXPECT_EQ(check("([I)V", {{OP(aload_0), OP(iconst_0), OP(aaload)}}), "Bad type on operand stack in aaload");
-  EXPECT_EQ(check("([D)V", {{OP(aload_0), OP(iconst_0), OP(lconst_0), OP(lastore)}}), "Bad type on operand stack in lastore");
+  EXPECT_EQ(check("([D)V", {{OP(aload_0), OP(iconst_0), OP(lconst_0), OP(lastore)}}),
+            "Bad type on operand stack in lastore");
   EXPECT_EQ(check("(LA;)V", {{OP(aload_0), OP(arraylength)}}), "Bad type on operand stack in arraylength");
 }
 
@@ -122,7 +125,8 @@ TEST_F(Verifier, HoldsControlFlowToTheStackMap) {
   EXPECT_EQ(check("(I)V", {skip, {{250, u16(6)}}}), "ok");
   EXPECT_EQ(check("(I)V", {skip}), "Expecting a stackmap frame at branch target 6");
   EXPECT_EQ(check("(I)V", {skip, {6}}), "Instruction type does not match stack map");
-  EXPECT_EQ(check("(I)V", {skip, {full_frame(6, {JVM_ITEM_Float}, {})}}), "Inconsistent stackmap frames at branch target 6");
+  EXPECT_EQ(check("(I)V", {skip, {full_frame(6, {JVM_ITEM_Float}, {})}}),
+            "Inconsistent stackmap frames at branch target 6");
   EXPECT_EQ(check("(I)V", {skip, {2}}), "StackMapTable error: bad offset");
   EXPECT_EQ(check("(I)V", {skip, {{249, u16(6)}}}), "StackMapTable format error: bad type array size");
   EXPECT_EQ(check("(I)V", {skip, {200}}), "StackMapTable format error: reserved frame type");
@@ -148,7 +152,8 @@ TEST_F(Verifier, TracksUninitializedObjects) {
   EXPECT_EQ(check("()LA;", {{create, OP(areturn)}}), "Bad return type");
   EXPECT_EQ(check("()V", {{create, construct, construct}}), "Bad operand type when invoking <init>");
   EXPECT_EQ(check("()V", {{create, OP(invokespecial), method("B", "<init>", "()V")}}), "Call to wrong <init> method");
-  EXPECT_EQ(check("()V", {{create, OP(invokevirtual), method("A", "<init>", "()V")}}), "Illegal call to internal method");
+  EXPECT_EQ(check("()V", {{create, OP(invokevirtual), method("A", "<init>", "()V")}}),
+            "Illegal call to internal method");
 }
 
 TEST_F(Verifier, MakesAConstructorCallAnother) {
@@ -156,7 +161,9 @@ TEST_F(Verifier, MakesAConstructorCallAnother) {
   const auto calling = [&](std::string_view holder) {
     return Blob{OP(aload_0), OP(invokespecial), method(holder, "<init>", "()V"), OP(return)};
   };
-  const auto setting = [&](std::string_view name) { return Blob{OP(aload_0), OP(iconst_0), OP(putfield), field("p/C", name)}; };
+  const auto setting = [&](std::string_view name) {
+    return Blob{OP(aload_0), OP(iconst_0), OP(putfield), field("p/C", name)};
+  };
   EXPECT_EQ(check("()V", {{setting("own"), calling("q/Super")}}, "<init>"), "ok");
   EXPECT_EQ(check("()V", {{setting("inherited"), calling("q/Super")}}, "<init>"), kBadOperand);
   EXPECT_EQ(check("()V", {calling("A")}, "<init>"), "Bad <init> method call");
@@ -166,7 +173,8 @@ TEST_F(Verifier, MakesAConstructorCallAnother) {
             "Instruction type does not match stack map");
   const Blob caught{JVM_ITEM_Object, writer.type("java/lang/Throwable")};
   for (const int local : {JVM_ITEM_UninitializedThis, JVM_ITEM_Top}) {
-    const Code code{{calling("q/Super"), OP(athrow)}, {full_frame(5, {local}, {caught})}, {{u16(1), u16(4), u16(5), u16(0)}}};
+    const Code code{
+        {calling("q/Super"), OP(athrow)}, {full_frame(5, {local}, {caught})}, {{u16(1), u16(4), u16(5), u16(0)}}};
     EXPECT_EQ(check("()V", code, "<init>"), "Stack map does not match the one at exception handler 5");
   }
 }
