@@ -257,7 +257,7 @@ TEST_F(Failure, TheVerifierReportsSeveralFaultsEvenInWeaklyHeldObjects) {
 
   const auto plant_two = [](MockHost& host, Mutator& thread, Object* /*old*/) {
     thread.registers[1] = thread.make(host.shapes.array, 0, 3);
-    store_raw(thread.registers[1], 1, Object::at(thread.registers[1]->address() + 4 * kMiB));
+    store_raw(thread.registers[1], 1, Object::at(thread.registers[1]->address() + 4 * kMiB + 8));
     store_raw(thread.registers[1], 2, Object::at(thread.registers[1]->address() + 64 * kMiB));
     thread.registers[1] = thread.make_reference(host.shapes.weak, 0, 1);
   };
