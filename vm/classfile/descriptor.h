@@ -63,4 +63,8 @@ constexpr std::string_view for_each_parameter(std::string_view method_descriptor
   return method_descriptor.substr(start + 1);
 }
 
+constexpr std::string_view result_descriptor(std::string_view method_descriptor) {
+  return for_each_parameter(method_descriptor, [](std::string_view) {});
+}
+
 }  // namespace winnow::vm

@@ -16,6 +16,9 @@ Object* reflect_field(JavaThread& thread, Field& field);
 Method& reflected_method(JavaThread& thread, Object* executable);
 Field& reflected_field(JavaThread& thread, Object* field);
 
+// An instance whose constructor has not run, after the checks and the initialisation that reflection calls for.
+Object* instantiate(JavaThread& thread, Class& type);
+
 // A Class[] of a method descriptor's parameter types, as `loader` sees them.
 Object* parameter_classes(JavaThread& thread, Loader& loader, std::string_view descriptor);
 

@@ -27,6 +27,8 @@ template <class... Arguments>
 [[gnu::cold]] void raise_class_cast(JavaThread& thread, const Class& actual, const Class& target);
 [[gnu::cold]] void raise_abstract_method(JavaThread& thread, const Class* receiver, const Method& method);
 
+constexpr std::string_view kHeapIsFull = "Java heap space";
+
 // These two run no Java code, and work with a full heap and a full stack.
 [[gnu::cold]] void raise_stack_overflow(JavaThread& thread);
 [[gnu::cold]] void raise_out_of_memory(JavaThread& thread, std::string_view message);
