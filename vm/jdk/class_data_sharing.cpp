@@ -26,7 +26,6 @@ JVM_EXPORT jlong JVM_GetRandomSeedForDumping() { return *collection_seed; }
 // A class that finds its static fields still null initialises them itself.
 JVM_EXPORT void JVM_InitializeFromArchive(JNIEnv* /*env*/, jclass /*type*/) {}
 
-JVM_EXPORT void JVM_DefineArchivedModules(JNIEnv* env) { refuse(env); }
 JVM_EXPORT void JVM_DumpClassListToFile(JNIEnv* env) { refuse(env); }
 JVM_EXPORT void JVM_DumpDynamicArchive(JNIEnv* env) { refuse(env); }
 JVM_EXPORT void JVM_LogLambdaFormInvoker(JNIEnv* env) { refuse(env); }

@@ -81,6 +81,7 @@ JVM_EXPORT void JVM_DefineModule(JNIEnv* env, jobject reference, jboolean is_ope
   }
 
   const bool is_java_base = loader.is_boot() && name == java_base_module().name;
+  Module*& link = module_link.in<Module*>(object);  // finding the field takes the lock
   std::string conflict;
   {
     const Locked locked(class_tables_mutex);
@@ -97,7 +98,7 @@ JVM_EXPORT void JVM_DefineModule(JNIEnv* env, jobject reference, jboolean is_ope
       module.version = text_or_empty(thread, entry.object(version));
       module.java_object = loader.add_root(thread, object);
       for (const std::string& package : packages) table.package(package, module);
-      module_link.in<Module*>(object) = &module;
+      link = &module;
     }
   }
   if (!conflict.empty()) raise_with_message(thread, "java/lang/IllegalStateException", conflict);
