@@ -46,7 +46,7 @@ struct CompilationState {
 
 namespace {
 
-Option<std::string> execution_mode{"ExecutionMode", "interpreted", "interpreted (-Xint), mixed or compiled (-Xcomp)"};
+Option<std::string> execution_mode{"ExecutionMode", "mixed", "interpreted (-Xint), mixed or compiled (-Xcomp)"};
 Option<int64_t> compile_threshold{"CompileThreshold", 200,
                                   "Calls before a method is compiled; loops take ten times as many iterations"};
 Option<bool> background_compilation{"BackgroundCompilation", true, "Go on interpreting while a method is compiled"};
