@@ -78,7 +78,9 @@ class Parser {
   bool is_since(ClassFileVersion version) const { return file_.major_version >= version; }
   bool is_interface() const { return (file_.access_flags & JVM_ACC_INTERFACE) != 0; }
   bool is_utf8(uint16_t index) const { return constants_.tag(index) == JVM_CONSTANT_Utf8; }
-  bool is_class(uint16_t index) const { return constants_.tag(index) == JVM_CONSTANT_Class; }
+  bool is_class(uint16_t index) const {
+    return constants_.tag(index) == JVM_CONSTANT_Class && is_utf8(constants_.first_operand(index));
+  }
 
   static constexpr std::string_view kFormatError = "java/lang/ClassFormatError";
 

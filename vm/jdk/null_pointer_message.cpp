@@ -124,7 +124,7 @@ class NullPointerMessage {
       case JVM_OPC_aaload: {
         const std::string array = expression(bci, 1, levels_left - 1);
         const std::string index = expression(bci, 0, levels_left);
-        return fmt::format("{}[{}]", array.empty() ? "..." : array, index.empty() ? "..." : index);
+        return fmt::format("{}[{}]", array.empty() ? "<array>" : array, index.empty() ? "..." : index);
       }
       case JVM_OPC_getstatic: return fmt::format("{}.{}", holder_name(member_at(bci)), member_at(bci).name);
       case JVM_OPC_getfield: {

@@ -49,7 +49,7 @@ bool constrain_override(JavaThread& thread, const Class& type, const Method& sel
     raise(
         thread, "java/lang/LinkageError",
         "loader constraint violation for class {}: when selecting overriding method '{}' the class loader {} of the "
-        "selected method's type {} and the class loader {} for its super type {} have different Class objects for the "
+        "selected method's type {}, and the class loader {} for its super type {} have different Class objects for the "
         "type {} used in the signature ({}; {})",
         type.external_name(), selected.external_name(), ours.loader->description(thread), ours.external_name(),
         theirs.loader->description(thread), theirs.external_name(), dotted(disputed), describe_delegation(thread, ours),

@@ -98,7 +98,7 @@ class Definer {
     parts_.name = parts_.is_hidden && !given.empty() ? given : file_.name;
     const std::string_view package = package_of(parts_.name);
     if (!given.empty() && given != parts_.name) {
-      raise(thread_, "java/lang/NoClassDefFoundError", "{} (wrong name: {})", file_.name, given);
+      raise(thread_, "java/lang/NoClassDefFoundError", "{} (wrong name: {})", given, file_.name);
     } else if (!loader_.is_privileged() && parts_.name.starts_with("java/")) {
       raise(thread_, "java/lang/SecurityException",
             "Class loader (instance of): {} tried to load prohibited package name: {}", loader_.description(thread_),

@@ -96,9 +96,12 @@ std::string_view constrain_descriptor(std::string_view descriptor, const Class& 
   if (&ours == &theirs) return {};
   for (size_t start = descriptor.find('L'); start != std::string_view::npos; start = descriptor.find('L', start)) {
     const std::string_view name = descriptor.substr(start + 1, descriptor.find(';', start) - start - 1);
+    const size_t brackets = start - 1 - descriptor.substr(0, start).find_last_not_of('[');
+    const std::string_view whole =
+        brackets == 0 ? name : descriptor.substr(start - brackets, brackets + name.size() + 2);
     start += name.size() + 2;
     const Locked locked(class_tables_mutex);
-    if (!ours.constrain(name, theirs)) return name;
+    if (!ours.constrain(name, theirs)) return whole;
   }
   return {};
 }

@@ -14,6 +14,7 @@
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/loading.h"
 #include "vm/runtime/member_lookup.h"
+#include "vm/runtime/stack_walk.h"
 #include "vm/runtime/subtyping.h"
 
 namespace winnow::vm {
@@ -86,11 +87,22 @@ bool check_kind_of_class(JavaThread& thread, const Class& type, InvokeKind kind)
   return !thread.has_exception();
 }
 
+bool is_in_invokevirtual(JavaThread& thread) {
+  bool is_found = false;
+  walk_stack(thread, [&](const StackFrame& frame) {
+    is_found = !frame.method->code.empty() && frame.method->code[frame.bci] == JVM_OPC_invokevirtual;
+    return false;
+  });
+  return is_found;
+}
+
 // The one default method that `type` inherits for `resolved`.
 Method* select_default_method(JavaThread& thread, const Class& type, const Class* receiver, const Method& resolved) {
   const std::vector<Method*> defaults = find_default_methods(type, resolved.name, resolved.descriptor);
   if (defaults.size() == 1) return defaults.front();
-  if (defaults.empty()) {
+  // HotSpot reports a conflict as a missing method, which is a kind of incompatible change, when it has gone by the
+  // receiver's interface table.
+  if (defaults.empty() || (receiver != nullptr && !is_in_invokevirtual(thread))) {
     raise_abstract_method(thread, receiver, resolved);
     return nullptr;
   }
@@ -138,8 +150,7 @@ Method* check_invocation(JavaThread& thread, Class* referrer, Class& type, Metho
   std::string_view complaint = "Expected instance not static";
   if (kind == InvokeKind::kStatic) complaint = "Expected static";
   if (kind == InvokeKind::kVirtual) complaint = "Expecting non-static";
-  raise(thread, kIncompatibleChange, "{} method '{}'", complaint,
-        source_method(type.external_name(), method->name, method->descriptor));
+  raise(thread, kIncompatibleChange, "{} method '{}'", complaint, method->external_name());
   return nullptr;
 }
 

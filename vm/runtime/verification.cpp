@@ -57,7 +57,11 @@ bool verify_class(JavaThread& thread, Class& type) {
   if (!error) return true;
   RETURN_IF_EXCEPTION(thread, false);
   // Stack maps were optional for one version (JVMS 4.10).
-  if (type.major_version == kJava6) return verify_by_type_inference(thread, type);
+  if (type.major_version == kJava6) {
+    if (verify_by_type_inference(thread, type)) return true;
+    if (!pending_exception_is(thread, "java/lang/VerifyError")) return false;
+    thread.take_exception();
+  }
   raise_with_message(thread, error->error_class, error->message);
   return false;
 }

@@ -31,10 +31,11 @@ void find_overridden(const ParsedMethod& method, const Class* super, const Packa
   }
 }
 
-// It can share a slot only if whatever overrides the slot's method overrides it too.
-bool can_share_slot(const ParsedMethod& method, const Method& overridden, const Package& package) {
-  return (method.access_flags & kWidelyVisible) != 0 ||
-         ((overridden.access_flags & kWidelyVisible) == 0 && overridden.holder->package == &package);
+// It can share their slots only if whatever overrides one of them overrides it too.
+bool can_share_slot(const ParsedMethod& method, const std::vector<const Method*>& overridden, const Package& package) {
+  return (method.access_flags & kWidelyVisible) != 0 || std::ranges::all_of(overridden, [&](const Method* other) {
+           return (other->access_flags & kWidelyVisible) == 0 && other->holder->package == &package;
+         });
 }
 
 }  // namespace
@@ -50,18 +51,19 @@ VtablePlan plan_vtable(const ClassFile& file, const Class* super, const Package&
     const ParsedMethod& method = file.methods[position];
     if (!is_virtual(method.access_flags, method.name)) continue;
     find_overridden(method, super, package, overridden);
-    int32_t& own_slot = plan.own_slots[position];
     for (const Method* other : overridden) {
       if (other->is_final()) {
         plan.overridden_final = other;
         return plan;
       }
-      if (is_interface) continue;
-      plan.entries.push_back({static_cast<uint32_t>(other->vtable_index), position});
-      if (own_slot == Method::kNoVtableIndex && can_share_slot(method, *other, package)) own_slot = other->vtable_index;
+      if (!is_interface) plan.entries.push_back({static_cast<uint32_t>(other->vtable_index), position});
     }
+    if (is_interface) continue;
+    int32_t& own_slot = plan.own_slots[position];
     const bool can_be_overridden = ((method.access_flags | file.access_flags) & JVM_ACC_FINAL) == 0;
-    if (own_slot == Method::kNoVtableIndex && can_be_overridden && !is_interface) {
+    if (!overridden.empty() && can_share_slot(method, overridden, package)) {
+      own_slot = overridden.front()->vtable_index;
+    } else if (can_be_overridden) {
       own_slot = static_cast<int32_t>(plan.length);
       plan.entries.push_back({plan.length++, position});
     }

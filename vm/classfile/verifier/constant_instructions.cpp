@@ -75,8 +75,10 @@ void MethodChecker::check_protected(Type named, const MemberReference& member, T
   if (types_.is_array(receiver) && named == types_.object() && member.name == "clone") return;
   const bool is_interface = (file_.access_flags & JVM_ACC_INTERFACE) != 0;
   if (!(is_interface && receiver == types_.object()) && types_.is_assignable(receiver, types_.current())) return;
+  const uint8_t opcode = method_->code[bci_];
+  const char* use = opcode == JVM_OPC_getfield ? "getfield" : opcode == JVM_OPC_putfield ? "putfield" : "invokevirtual";
   throw Rejection{
-      "Bad access to protected data",
+      fmt::format("Bad access to protected data in {}", use),
       fmt::format("Type {} is not assignable to {}", types_.describe(receiver), types_.describe(types_.current()))};
 }
 

@@ -182,7 +182,7 @@ TEST_F(Verifier, MakesAConstructorCallAnother) {
 TEST_F(Verifier, GuardsProtectedMembersAndSuperCalls) {
   const Blob read{OP(aload_0), OP(getfield), field("q/Super", "guarded"), OP(ireturn)};
   EXPECT_EQ(check("(Lp/C;)I", {read}), "ok");
-  EXPECT_EQ(check("(Lq/Super;)I", {read}), "Bad access to protected data");
+  EXPECT_EQ(check("(Lq/Super;)I", {read}), "Bad access to protected data in getfield");
   EXPECT_EQ(check("(Lq/Super;)V", {{OP(aload_0), OP(invokespecial), method("q/Super", "m", "()V")}}), kBadOperand);
   EXPECT_EQ(check("(Lp/C;)V", {{OP(aload_0), OP(invokespecial), method("A", "m", "()V")}}),
             "Bad invokespecial instruction: current class isn't assignable to reference class.");
