@@ -86,6 +86,7 @@ std::string open_output(std::string name, size_t& index) {
     file = std::fopen(path.c_str(), "we");
     if (file == nullptr) return fmt::format("cannot open '{}': {}", path, std::strerror(errno));
   }
+  outputs.reserve(std::numeric_limits<unsigned>::digits);  // other threads may be writing to earlier ones
   outputs.push_back({.name = name, .file = file});
   return {};
 }
@@ -123,6 +124,11 @@ void LogChannel::write(std::string_view message) const {
     std::fwrite(line.data(), 1, line.size(), output.file);
     std::fflush(output.file);
   }
+}
+
+bool is_log_enabled(std::string_view tags) {
+  return std::ranges::any_of(registry().channels,
+                             [&](LogChannel* each) { return each->tags() == tags && each->enabled(); });
 }
 
 std::string configure_log(std::string_view setting) {

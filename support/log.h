@@ -11,6 +11,7 @@ class LogChannel {
  public:
   explicit LogChannel(std::string_view tags);
 
+  std::string_view tags() const { return tags_; }
   bool enabled() const { return outputs_ != 0; }
   // Writes one line, from any thread, if the channel is enabled.
   void write(std::string_view message) const;
@@ -23,5 +24,8 @@ class LogChannel {
 
 // Applies what follows "-Xlog:", such as "gc" or "gc*:file=gc.log". Returns an empty string or an error message.
 std::string configure_log(std::string_view setting);
+
+// `tags` is as a channel has them.
+bool is_log_enabled(std::string_view tags);
 
 }  // namespace winnow

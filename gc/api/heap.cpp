@@ -81,6 +81,8 @@ Object* take_pending_reference(Thread& /*thread*/) { return pending_references()
 Usage heap_usage() { return heap_state->telemetry->sample_pools(); }
 std::vector<PoolReport> pool_reports() { return heap_state->telemetry->pool_reports(); }
 std::vector<CycleReport> cycle_reports() { return heap_state->telemetry->cycle_reports(); }
+void reset_pool_peak(size_t index) { heap_state->telemetry->reset_peak(index); }
+void set_cycle_listener(void (*listener)(const CycleReport&)) { heap_state->telemetry->set_listener(listener); }
 std::string_view collector_name() { return heap_state->type.name; }
 
 }  // namespace winnow::gc

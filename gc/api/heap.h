@@ -54,16 +54,25 @@ struct PoolReport {
   std::string name;
   Usage now, peak, after_collection;
 };
+struct CollectionReport {
+  Nanoseconds start = 0, end = 0;  // uptimes
+  std::string cause;
+  std::vector<Usage> before, after;  // of each pool
+};
 struct CycleReport {  // one kind of collection, such as young or full
   std::string name;
   uint64_t count = 0;
   Nanoseconds time = 0;
+  CollectionReport last{};
 };
 
 // Any thread may ask. The number and order of pools and cycles never change.
 Usage heap_usage();
 std::vector<PoolReport> pool_reports();
 std::vector<CycleReport> cycle_reports();
+void reset_pool_peak(size_t index);
+// It is called after each pause, on the thread that collected, and must not reach a safepoint.
+void set_cycle_listener(void (*listener)(const CycleReport&));
 std::string_view collector_name();
 std::string_view current_phase();  // empty between collections; safe in a signal handler
 

@@ -9,7 +9,7 @@ namespace winnow::gc {
 FairMutex& collection_mutex() { return heap_state->collection_mutex; }
 
 Pause::Pause(std::string_view cause) : world_(std::in_place), cause_(cause) {
-  used_before_ = heap_state->telemetry->sample_pools().used;
+  used_before_ = heap_state->telemetry->sample_pools_before_collection().used;
   world_->for_each_thread(&retire_tlab);
   heap_state->collector->enter_pause(*world_);
   verify("before");

@@ -56,10 +56,19 @@ Usage Telemetry::sample_pools() {
   return total;
 }
 
+Usage Telemetry::sample_pools_before_collection() {
+  const Usage total = sample_pools();
+  const Locked locked(mutex_);
+  collection_ = {};
+  for (const PoolReport& report : pools_) collection_.before.push_back(report.now);
+  return total;
+}
+
 Usage Telemetry::sample_pools_after_collection() {
   const Usage total = sample_pools();
   const Locked locked(mutex_);
-  for (PoolReport& report : pools_) report.after_collection = report.now;
+  for (PoolReport& report : pools_) collection_.after.push_back(report.after_collection = report.now);
+  collection_.end = uptime();
   return total;
 }
 
@@ -76,12 +85,22 @@ void Telemetry::record_pause(const PauseRecord& pause) {
   pause_total_ += pause.duration;
   pause_max_ = std::max(pause_max_, pause.duration);
   time_to_safepoint_ += pause.time_to_safepoint;
+  collection_.start = collection_.end - pause.duration;
+  collection_.cause = pause.cause;
+  cycles_[pause.cycle].last = collection_;
+  if (auto* listener = listener_.load(kAcquire)) listener(cycles_[pause.cycle]);
 }
 
 std::vector<PoolReport> Telemetry::pool_reports() {
   sample_pools();
   const Locked locked(mutex_);
   return pools_;
+}
+
+void Telemetry::reset_peak(size_t pool) {
+  sample_pools();
+  const Locked locked(mutex_);
+  pools_[pool].peak = pools_[pool].now;
 }
 
 std::vector<CycleReport> Telemetry::cycle_reports() {

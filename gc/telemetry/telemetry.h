@@ -34,11 +34,14 @@ class Telemetry {
 
   // These update the pools' reports, and return the usage of the whole heap.
   Usage sample_pools();
+  Usage sample_pools_before_collection();
   Usage sample_pools_after_collection();
   void record_pause(const PauseRecord& pause);
 
   std::vector<PoolReport> pool_reports();
   std::vector<CycleReport> cycle_reports();
+  void reset_peak(size_t pool);
+  void set_listener(void (*listener)(const CycleReport&)) { listener_.store(listener, kRelease); }
   void write_statistics();
 
  private:
@@ -49,9 +52,12 @@ class Telemetry {
   const size_t initial_heap_;
   std::FILE* statistics_file_ = nullptr;
 
+  Atomic<void (*)(const CycleReport&)> listener_;
+
   Mutex mutex_;
   std::vector<PoolReport> pools_;
   std::vector<CycleReport> cycles_;
+  CollectionReport collection_;  // the one under way
   size_t peak_used_ = 0;
   Nanoseconds pause_total_ = 0;
   Nanoseconds pause_max_ = 0;

@@ -47,6 +47,7 @@ jobject main_group;
 Mutex list_mutex;
 std::vector<ThreadPeer*> live_threads;
 ThreadCounts counts;
+uint64_t bytes_of_ended_threads = 0;
 
 // Counts a thread until it has detached, which is after it has left the list.
 BlockingMutex non_daemon_mutex;
@@ -93,7 +94,7 @@ void delist(ThreadPeer& peer, const Object* object, ThreadStatus status) {
     live_threads.pop_back();
     --counts.live;
     counts.daemons -= peer.is_daemon ? 1 : 0;
-    counts.bytes_of_ended_threads += allocated_bytes(peer.thread);
+    bytes_of_ended_threads += allocated_bytes(peer.thread);
   }
   global_roots().release(peer.object_cell);
   set_thread_status(object, status);
@@ -297,10 +298,22 @@ void reset_peak_thread_count() {
   counts.peak = counts.live;
 }
 
-Nanoseconds cpu_time_of(const ThreadPeer& peer) {
+Nanoseconds cpu_time_of(const ThreadPeer& peer, bool with_system) {
+  // In Linux, the two low bits of a CPU clock's id say what it counts.
+  constexpr clockid_t kKindMask = 3;
+  constexpr clockid_t kUserTime = 1;
   timespec time{};
-  if (const clockid_t clock = peer.cpu_clock.load(kRelaxed)) clock_gettime(clock, &time);
+  if (const clockid_t clock = peer.cpu_clock.load(kRelaxed)) {
+    clock_gettime(with_system ? clock : (clock & ~kKindMask) | kUserTime, &time);
+  }
   return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
+uint64_t all_allocated_bytes() {
+  const Locked locked(list_mutex);
+  uint64_t total = bytes_of_ended_threads;
+  for (const ThreadPeer* peer : live_threads) total += allocated_bytes(peer->thread);
+  return total;
 }
 
 uint64_t allocated_bytes(const JavaThread& thread) {

@@ -63,13 +63,13 @@ struct ThreadCounts {
   int64_t live = 0;
   int64_t daemons = 0;
   int64_t peak = 0;
-  uint64_t bytes_of_ended_threads = 0;  // allocated by them
 };
 ThreadCounts thread_counts();
 void reset_peak_thread_count();
 
-Nanoseconds cpu_time_of(const ThreadPeer& peer);
+Nanoseconds cpu_time_of(const ThreadPeer& peer, bool with_system = true);
 // Any thread may ask. Another thread's figure may be off by one allocation buffer.
 uint64_t allocated_bytes(const JavaThread& thread);
+uint64_t all_allocated_bytes();  // by the threads that have ended too
 
 }  // namespace winnow::vm
