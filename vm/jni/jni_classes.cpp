@@ -123,7 +123,8 @@ jmethodID method_id(JNIEnv* env, jclass mirror, const char* name, const char* de
   if (name == nullptr) name = "<init>";
   Method* method = find_method(entry.thread, type, name, descriptor);
   if (method != nullptr && method->is_static() == kStatic) return reinterpret_cast<jmethodID>(method);
-  raise(entry.thread, "java/lang/NoSuchMethodError", "{}", name);
+  raise(entry.thread, "java/lang/NoSuchMethodError", "{}L{};.{}{}", kStatic ? "static " : "", type.name, name,
+        descriptor);
   return nullptr;
 }
 
@@ -143,7 +144,9 @@ jfieldID field_id(JNIEnv* env, jclass mirror, const char* name, const char* desc
   Class& type = entry.type(mirror);
   if (!initialize(entry.thread, type)) return nullptr;
   Field* field = find_field(type, name, descriptor, kStatic);
-  if (field == nullptr) raise(entry.thread, "java/lang/NoSuchFieldError", "{}", name);
+  if (field == nullptr) {
+    raise(entry.thread, "java/lang/NoSuchFieldError", "{}.{} {}", type.external_name(), name, descriptor);
+  }
   return field != nullptr && initialize(entry.thread, *field->holder) ? reinterpret_cast<jfieldID>(field) : nullptr;
 }
 

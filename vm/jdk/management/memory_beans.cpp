@@ -39,8 +39,8 @@ BootMethod info_builder{kExtendedCollector, "getGcInfoBuilder", "()Lcom/sun/mana
 BootMethod send_notification{kExtendedCollector, "createGCNotification",
                              "(JLjava/lang/String;Ljava/lang/String;Ljava/lang/String;Lcom/sun/management/GcInfo;)V"};
 BootMethod new_collection_info{"com/sun/management/GcInfo", "<init>",
-                               "(JJJ[Ljava/lang/management/MemoryUsage;[Ljava/lang/management/MemoryUsage;"
-                               "[Ljava/lang/Object;Lcom/sun/management/internal/GcInfoBuilder;)V"};
+                               "(Lcom/sun/management/internal/GcInfoBuilder;JJJ[Ljava/lang/management/MemoryUsage;"
+                               "[Ljava/lang/management/MemoryUsage;[Ljava/lang/Object;)V"};
 BootMethod box_integer{"java/lang/Integer", "valueOf", "(I)Ljava/lang/Integer;"};
 
 constexpr int64_t kMillisecond = 1'000'000;
@@ -233,8 +233,8 @@ void notify_listeners(JavaThread& thread, const gc::CycleReport& cycle) {
                         [&](size_t) { return box_integer.call(thread, worker_count()).object(); });
   });
   const Handle info = step([&] {
-    return new_collection_info.construct(thread, cycle.count, cycle.last.start / kMillisecond,
-                                         cycle.last.end / kMillisecond, before, after, attributes, builder);
+    return new_collection_info.construct(thread, builder, cycle.count, cycle.last.start / kMillisecond,
+                                         cycle.last.end / kMillisecond, before, after, attributes);
   });
   const Handle name = step([&] { return new_string(thread, cycle.name); });
   const Handle action = step([&] { return new_string(thread, "end of " + cycle.name); });
