@@ -368,6 +368,10 @@ origin:
   }
 
   HANDLER(Stub::kLink) {
+    if (is_type_test(pc->op) && r[pc->op == Op::kCheckCast ? pc->a : pc->b].object() == nullptr) {
+      r[pc->a] = {};
+      NEXT();
+    }
     int32_t handler = 0;
     SLOW_PATH(handler = quicken(thread, form_at(r), pc));
     RUN_HANDLER(handler);

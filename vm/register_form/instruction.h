@@ -65,6 +65,8 @@ enum class Op : uint8_t {
 constexpr bool is_binary(Op op) { return op >= Op::kAdd && op <= Op::kRem; }
 constexpr bool is_conditional(Op op) { return op >= Op::kIfEq && op <= Op::kIfLe; }
 constexpr bool needs_linking(Op op) { return op >= Op::kLoadConstant && op != Op::kArguments; }
+// These stay unlinked for as long as they see only null, which must not load their class (JVMS 6.5).
+constexpr bool is_type_test(Op op) { return op == Op::kCheckCast || op == Op::kInstanceOf; }
 constexpr bool has_arguments(Op op) { return op >= Op::kNewMultiArray && op != Op::kArguments; }
 constexpr bool has_receiver(Op op) { return op >= Op::kInvokeSpecial && op <= Op::kInvokeInterface; }
 constexpr bool falls_through(Op op) {

@@ -219,6 +219,11 @@ void GraphBuilder::translate(const Instruction* pc) {
   if (Class* needed = needs_linking(pc->op) ? class_to_initialize(form, pc) : nullptr) ensure_initialized(*needed);
   const auto field = [&] { return linked<Field>(form, pc); };
   const auto type = [&] { return linked<Class>(form, pc); };
+  if (is_type_test(pc->op) && type() == nullptr) {
+    require(is_null(reg(pc->op == Op::kCheckCast ? pc->a : pc->b)), FrameState::kResume);
+    if (pc->op == Op::kInstanceOf) reg(pc->a) = int_constant(0);
+    return;
+  }
   switch (pc->op) {
     case Op::kMove: reg(pc->a) = reg(pc->b); return;
     case Op::kConstant: reg(pc->a) = constant(pc->type, static_cast<int64_t>(pc->wide)); return;

@@ -11,7 +11,7 @@ namespace {
 bool ends_block(Op op) { return is_conditional(op) || !falls_through(op); }
 
 bool has_never_run(const RegisterForm& form, const Instruction* pc) {
-  if (!needs_linking(pc->op)) return false;
+  if (!needs_linking(pc->op) || is_type_test(pc->op)) return false;
   if (linked<void>(form, pc) == nullptr) return true;
   return pc->op == Op::kInvokeDynamic && linked<CallLink>(form, pc)->method == nullptr;
 }
