@@ -96,9 +96,7 @@ void Parser::parse_version() {
 
 void Parser::parse_class_header() {
   uint16_t flags = u16();
-  if (any(flags, JVM_ACC_MODULE) && is_since(kJava9)) {
-    reject("java/lang/NoClassDefFoundError", "{} is not a class because access_flag ACC_MODULE is set", name_);
-  }
+  check_not_module(flags);
   require(module_only_tag_ == 0, "Unknown constant tag {}", module_only_tag_);
   flags &= kClassFlags;
   if (any(flags, JVM_ACC_INTERFACE) && !is_since(kJava6)) flags |= JVM_ACC_ABSTRACT;
@@ -166,6 +164,12 @@ void Parser::parse_method(ParsedMethod& method) {
     require(argument_slots <= kMaxArgumentSlots, "Too many arguments in method signature");
   }
   parse_method_attributes(method, argument_slots);
+}
+
+void Parser::check_not_module(uint16_t flags) const {
+  if (any(flags, JVM_ACC_MODULE) && is_since(kJava9)) {
+    reject("java/lang/NoClassDefFoundError", "{} is not a class because access_flag ACC_MODULE is set", name_);
+  }
 }
 
 void Parser::check_class_flags(uint16_t flags) const {

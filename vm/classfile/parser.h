@@ -32,6 +32,7 @@ class Parser {
   void parse_class_header();
   void parse_field(ParsedMember& field);
   void parse_method(ParsedMethod& method);
+  void check_not_module(uint16_t flags) const;
   void check_class_flags(uint16_t flags) const;
   void check_field_flags(uint16_t flags) const;
   void check_method_flags(const ParsedMethod& method) const;

@@ -28,7 +28,7 @@ bool is_loadable(uint8_t tag) {
 Parser::Attribute Parser::read_attribute() {
   const uint8_t* header = take(6).data();
   const uint16_t name = read_u16(header);
-  require(is_utf8(name), "Invalid attribute name at {}", name);
+  require(is_utf8(name), "Attribute name has bad constant pool index {}", name);
   return {constants_.utf8(name), take(read_u32(header + 2))};
 }
 
@@ -198,7 +198,7 @@ void Parser::check_local_variables(const ParsedMethod& method, const Attribute& 
     const uint16_t name = read_u16(&body[at + 4]);
     const uint16_t type = read_u16(&body[at + 6]);
     const size_t slot = read_u16(&body[at + 8]);
-    require(start < method.code.size(), "Invalid pc {} in {}", start, table_name);
+    require(start < method.code.size(), "Invalid start_pc {} in {}", start, table_name);
     require(start + length <= method.code.size(), "Invalid length {} in {}", length, table_name);
     require(is_utf8(name), "Name index {} in {} has bad constant type", name, table_name);
     require(is_utf8(type), "Signature index {} in {} has bad constant type", type, table_name);
@@ -290,6 +290,7 @@ void Parser::check_inner_classes(Bytes body) const {
     require(name == 0 || is_utf8(name), "inner_name_index {} has bad constant type", name);
     require(inner != outer, "Class is both outer and inner class");
     if ((flags & JVM_ACC_INTERFACE) != 0 && !is_since(kJava6)) flags |= JVM_ACC_ABSTRACT;
+    check_not_module(flags);
     check_class_flags(flags);
     entries.push_back(uint64_t{read_u32(&body[at])} << 32 | read_u32(&body[at + 4]));
   }

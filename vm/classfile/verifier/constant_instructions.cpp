@@ -170,7 +170,7 @@ void MethodChecker::invoke_constructor(Type target, const MemberReference& const
 void MethodChecker::create(uint8_t opcode) {
   if (opcode == JVM_OPC_newarray) {
     constexpr std::string_view kArrays = "[Z[C[F[D[B[S[I[J";
-    if (*operands() < JVM_T_BOOLEAN || *operands() > JVM_T_LONG) throw Rejection{"Illegal primitive array type"};
+    if (*operands() < JVM_T_BOOLEAN || *operands() > JVM_T_LONG) throw Rejection{"Illegal newarray instruction"};
     frame_.pop(Type::kInt);
     return frame_.push(types_.named(kArrays.substr(2 * (*operands() - JVM_T_BOOLEAN), 2)));
   }

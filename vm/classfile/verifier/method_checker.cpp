@@ -113,6 +113,9 @@ const StackMap::Entry& MethodChecker::entry_at(int64_t target) const {
 
 void MethodChecker::branch(int32_t offset) {
   const int64_t target = int64_t{bci_} + offset;
+  if (target < 0 || target >= std::ssize(starts_)) {
+    throw Rejection{fmt::format("Illegal target of jump or branch (bci {} + offset {})", bci_, offset)};
+  }
   std::string mismatch = stack_map_->find_mismatch(frame_, frame_.stack, entry_at(target));
   if (mismatch.empty()) return;
   throw Rejection{fmt::format("Inconsistent stackmap frames at branch target {}", target), std::move(mismatch)};

@@ -42,14 +42,12 @@ StackMap::StackMap(TypeSystem& types, const ConstantPool& constants, const Parse
     if (words_[entry.last_local].count > method.max_locals || words_[entry.last_operand].count > method.max_stack) {
       reject_format("bad type array size");
     }
+    if (entry.bci >= starts.size() || !starts[entry.bci]) throw Rejection{"StackMapTable error: bad offset"};
     entries_.push_back(entry);
     locals = entry.last_local;
     bci = entry.bci;
   }
   if (!rest_.empty()) reject_format("wrong attribute size");
-  for (const Entry& entry : entries_) {
-    if (entry.bci >= starts.size() || !starts[entry.bci]) throw Rejection{"StackMapTable error: bad offset"};
-  }
 }
 
 unsigned StackMap::read(size_t size) {

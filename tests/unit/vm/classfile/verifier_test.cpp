@@ -85,7 +85,7 @@ TEST_F(Verifier, ChecksInstructionsAndTheirOperands) {
   EXPECT_EQ(check("()V", {{OP(jsr), u16(0)}}), "Bad instruction: a8");
   EXPECT_EQ(check("()V", {{OP(wide), OP(iload_0), u16(0)}}), "Bad wide instruction");
   EXPECT_EQ(check("()V", {{OP(wide), OP(iinc), u16(4), u16(1)}}), "Illegal local variable number");
-  EXPECT_EQ(check("()V", {{OP(iconst_0), OP(newarray), 3}}), "Illegal primitive array type");
+  EXPECT_EQ(check("()V", {{OP(iconst_0), OP(newarray), 3}}), "Illegal newarray instruction");
   EXPECT_EQ(check("()V", {{OP(ldc_w), u16(999)}}), "Illegal constant pool index 999 in class p.C");
   EXPECT_EQ(check("()V", {{OP(ldc2_w), writer.this_class}}), "Illegal type at constant pool entry 2 in class p.C");
   EXPECT_EQ(check("()V", {{OP(new), writer.type("[I")}}), "Illegal new instruction");
