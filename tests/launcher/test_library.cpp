@@ -207,7 +207,7 @@ NATIVE(void, fail, jint which) {
     case 10: env->NewIntArray(-1); break;
     case 11: env->AllocObject(env->FindClass("java/lang/Number")); break;
     case 12: env->MonitorExit(string); break;
-    case 13: register_answer(env, self, "absent"); break;
+    case 13: register_answer(env, self, "overloaded"); break;
     default: env->GetStringRegion(env->NewStringUTF("ab"), 1, 2, reinterpret_cast<jchar*>(buffer.data()));
   }
 }

@@ -1,0 +1,67 @@
+"""JNI, the invocation API, signals and crashes."""
+
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+from launcher_support import ENVIRONMENT, HOTSPOT, HOTSPOT_HOME, JAVA_HOME, NATIVE, WINNOW, output, run
+
+LIBRARY_PATH = f"-Djava.library.path={NATIVE}"
+
+
+@pytest.fixture(scope="module")
+def hotspot_jni_output(programs: Path) -> list[str]:
+    return output(HOTSPOT, LIBRARY_PATH, "JniFunctions", cwd=programs)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "-Xint -XX:GC=scramble -XX:+VerifyHeap",
+        "-Xcomp -XX:GC=scramble",
+        "-XX:GC=scavenge -XX:GCStress=64k -XX:Locking=thin",
+        "-XX:GC=semispace -XX:Locking=fat",
+    ],
+)
+def test_jni_functions(programs: Path, hotspot_jni_output: list[str], options: str) -> None:
+    assert output(WINNOW, "-Xmx32m", *options.split(), LIBRARY_PATH, "JniFunctions", cwd=programs) == hotspot_jni_output
+
+
+@pytest.mark.parametrize("exit_status", [[], ["5"]])
+def test_embedding(exit_status: list[str]) -> None:
+    ours, theirs = (run(NATIVE / "embedding", home / "lib/server/libjvm.so", *exit_status) for home in (JAVA_HOME, HOTSPOT_HOME))
+    assert "greeting=hello" in ours.stdout
+    assert (ours.stdout, ours.returncode) == (theirs.stdout, theirs.returncode)
+
+
+def test_stock_launcher_can_load_winnow() -> None:
+    assert "Winnow" in run(HOTSPOT, f"-XXaltjvm={JAVA_HOME}/lib/server", "-version").stderr
+
+
+def test_crash_report(programs: Path) -> None:
+    result = run("prlimit", "--core=0", WINNOW, LIBRARY_PATH, "-Xmx32m", "Crash", cwd=programs)
+    assert result.returncode == -signal.SIGABRT
+    for part in ("SIGSEGV at address 0x10", "GC phase: none", "-Xmx32m", "Java_Crash_storeTo", "Crash.main", "line 7"):
+        assert part in result.stderr
+
+
+def test_thread_dump_then_orderly_end(programs: Path) -> None:
+    command = ["timeout", "--foreground", "60", str(WINNOW), "Probe", "deadlock"]  # timeout passes signals on
+    with subprocess.Popen(command, cwd=programs, env=ENVIRONMENT, stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdout is not None
+        assert process.stdout.readline() == "ready\n"
+        process.send_signal(signal.SIGQUIT)
+        dump = ""
+        while (line := process.stdout.readline()) not in ("Heap\n", ""):
+            dump += line
+        process.terminate()
+        assert process.stdout.read().endswith("hook ran\n")
+    assert process.returncode == 128 + signal.SIGTERM
+
+    (left,) = (entry for entry in dump.split("\n\n") if entry.startswith('"left" #'))
+    assert "BLOCKED (on object monitor)" in left
+    assert '(a java.util.ArrayList) owned by "right"' in left
+    assert "- locked" in left
+    assert "(Probe.java:" in left
+    assert dump.count("Found one Java-level deadlock") == 1
