@@ -8,9 +8,13 @@
 
 #include "support/cgroup.h"
 #include "support/check.h"
+#include "support/options.h"
 
 namespace winnow {
 namespace {
+
+Option<int64_t> active_processor_count{"ActiveProcessorCount", -1,
+                                       "Processors to assume, if positive; by default those that the process may use"};
 
 const CgroupLimits& cgroup_limits() {
   static const CgroupLimits limits = read_cgroup_limits();
@@ -26,6 +30,7 @@ size_t processors_in_mask() {
 }  // namespace
 
 unsigned available_processors() {
+  if (*active_processor_count > 0) return std::min<int64_t>(*active_processor_count, INT32_MAX);
   static const unsigned count = std::min(processors_in_mask(), cgroup_limits().processors);
   return count;
 }

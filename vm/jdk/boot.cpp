@@ -12,6 +12,7 @@
 #include "vm/jdk/properties.h"
 #include "vm/jdk/shutdown.h"
 #include "vm/jdk/signals.h"
+#include "vm/jdk/stack_traces.h"
 #include "vm/jdk/strings.h"
 #include "vm/jdk/thread_lifecycle.h"
 #include "vm/jni/native_lookup.h"
@@ -50,6 +51,10 @@ void check(JavaThread& thread) {
   for (Object* exception = thread.take_exception(); exception != nullptr;) {
     reason += class_of(exception).external_name();
     if (Object* message = detail_message.load(thread, exception)) reason += ": " + string_text(thread, message);
+    if (const std::optional<StackFrame> frame = throwing_frame(thread, exception)) {
+      reason +=
+          fmt::format("\n\tat {}, line {}", frame->method->qualified_name(), frame->method->line_number(frame->bci));
+    }
     Object* cause = throwable_cause.load(thread, exception);
     exception = cause != exception ? cause : nullptr;
     if (exception != nullptr) reason += "\nCaused by: ";

@@ -8,7 +8,6 @@
 
 #include "support/clock.h"
 #include "support/machine.h"
-#include "support/options.h"
 #include "threads/mutex.h"
 #include "vm/jdk/arguments.h"
 #include "vm/jdk/builtins.h"
@@ -18,9 +17,6 @@
 
 namespace winnow::vm {
 namespace {
-
-Option<int64_t> active_processor_count{"ActiveProcessorCount", -1,
-                                       "What Runtime.availableProcessors() returns, if positive"};
 
 timespec wall_clock() {
   timespec now{};
@@ -60,9 +56,7 @@ JVM_EXPORT jlong JVM_GetNanoTimeAdjustment(JNIEnv* /*env*/, jclass /*type*/, jlo
   return (now.tv_sec - offset_seconds) * 1'000'000'000 + now.tv_nsec;
 }
 
-JVM_EXPORT jint JVM_ActiveProcessorCount() {
-  return static_cast<jint>(*active_processor_count > 0 ? *active_processor_count : available_processors());
-}
+JVM_EXPORT jint JVM_ActiveProcessorCount() { return static_cast<jint>(available_processors()); }
 JVM_EXPORT jboolean JVM_IsUseContainerSupport() { return JNI_TRUE; }
 JVM_EXPORT jboolean JVM_SupportsCX8() { return JNI_TRUE; }  // compare-and-swap of a long
 JVM_EXPORT jboolean JVM_IsSupportedJNIVersion(jint version) { return is_supported_jni_version(version); }
