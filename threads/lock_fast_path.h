@@ -23,9 +23,7 @@ class LockFastPath {
     if (ops.give_up_if(top >= ops.load64(ops.thread() + kEnd))) return;
     const Word status = ops.load32(object + Header::kStatusOffset);
     const Word owner = ops.load32(ops.thread() + kOwner);
-    const Word releases = locking_mode == LockingMode::kBiased ? take_biased(ops, object, status, owner)
-                          : locking_mode == LockingMode::kThin ? take_thin(ops, object, status, owner)
-                                                               : swap_monitor(ops, status, 0, owner);
+    const Word releases = take(ops, object, status, owner);
     if (ops.gave_up()) return;
     ops.store64(top + kObject, object);
     ops.store64(top + kReleases, releases);
@@ -36,13 +34,14 @@ class LockFastPath {
   [[gnu::always_inline]] static void unlock(Ops& ops, Word object) {
     const Word entry = ops.load64(ops.thread() + kTop) - sizeof(LockStack::Entry);
     if (ops.give_up_if(ops.load64(entry + kObject) != object)) return;
-    ops.when(ops.load64(entry + kReleases) != 0, [&] {
+    // Out of line, so that a biased unlock runs straight through. Beside an atomic instruction, a jump is free.
+    ops.rarely(ops.load64(entry + kReleases) != 0, [&] {
       const Word status = ops.load32(object + Header::kStatusOffset);
-      if (locking_mode == LockingMode::kFat) {
-        swap_monitor(ops, status, ops.load32(ops.thread() + kOwner), 0);
-      } else if (!ops.give_up_if((status & status::kStateMask) != status::kThin)) {
-        swap_status(ops, object, status, (status & status::kCollectorMask) | lock_word::kFreeThin);
-      }
+      if (locking_mode == LockingMode::kFat) return exit_monitor(ops, status);
+      // A lock whose entry releases is thin or inflated.
+      ops.when(is_inflated(status), [&] { exit_monitor(ops, status); });
+      ops.when((status & status::kStateMask) == status::kThin,
+               [&] { swap(ops, object + Header::kStatusOffset, status, with_word(status, lock_word::kFreeThin)); });
     });
     if (ops.gave_up()) return;
     ops.store64(ops.thread() + kTop, entry);
@@ -67,48 +66,66 @@ class LockFastPath {
   // Two statuses hold the same lock word if they differ only in the collector's bits, which are the lowest.
   static auto differ(Word status, Word word) { return (status ^ word) > status::kCollectorMask; }
 
-  // These yield whether the entry releases.
-  static Word take_biased(Ops& ops, Word object, Word status, Word owner) {
+  static auto is_inflated(Word status) { return (status & status::kStateMask) == status::kInflated; }
+  static Word with_word(Word status, Word word) { return (status & status::kCollectorMask) | word; }
+  static void swap(Ops& ops, Word address, Word from, Word to) {
+    ops.give_up_if(ops.compare_exchange32(address, from, to) != from);
+  }
+
+  // These four yield whether the entry releases.
+  [[gnu::always_inline]] static Word take(Ops& ops, Word object, Word status, Word owner) {
+    if (locking_mode == LockingMode::kFat) {
+      if (ops.give_up_if((status & status::kStateMask) != status::kInflated)) return 0;
+      return enter_monitor(ops, status, owner);
+    }
+    if (locking_mode == LockingMode::kThin) {
+      return take_unbiased(ops, object, status, owner, [](Word thin) { return thin; });
+    }
     const Word shape = ops.load32(object + Header::kShapeOffset);
     const Word preferred = owner ^ ops.load32(shape + offsetof(Shape, lock_policy));
-    return ops.when(differ(status, preferred), 0, [&] {
-      const Word thin = owner ^ lock_word::kBiasedToThin;
-      return ops.when(differ(status, thin), 0, [&] {
-        const Word word =
-            ops.when(status <= status::kCollectorMask, thin, [&] { return preferred & lock_word::kMask; });
-        take_free(ops, object, status, word);
-        return word & status::kThin;
+    return ops.rarely(differ(status, preferred), 0, [&] {
+      return take_unbiased(ops, object, status, owner, [&](Word thin) {
+        return ops.when(status <= status::kCollectorMask, thin, [&] { return preferred & lock_word::kMask; });
       });
     });
   }
 
-  static Word take_thin(Ops& ops, Word object, Word status, Word owner) {
-    const Word thin = owner ^ lock_word::kBiasedToThin;
-    return ops.when(differ(status, thin), 0, [&] {
-      take_free(ops, object, status, thin);
-      return Word(1);
+  // `choose_word` is given the thread's thin word, and yields the word for a neutral object or a free thin lock.
+  template <class Choose>
+  static Word take_unbiased(Ops& ops, Word object, Word status, Word owner, Choose choose_word) {
+    const Word releases = ops.when(is_inflated(status), 0, [&] { return enter_monitor(ops, status, owner); });
+    return ops.when((status & status::kStateMask) != status::kInflated, releases, [&] {
+      const Word thin = owner ^ lock_word::kBiasedToThin;
+      return ops.when(differ(status, thin), 0, [&] { return take_free(ops, object, status, choose_word(thin)); });
     });
   }
 
-  // Of a neutral object or a free thin lock.
-  static void take_free(Ops& ops, Word object, Word status, Word word) {
-    if (ops.give_up_if((status | lock_word::kFreeThin | status::kCollectorMask) !=
-                       (lock_word::kFreeThin | status::kCollectorMask)))
-      return;
-    swap_status(ops, object, status, (status & status::kCollectorMask) | word);
+  static Word take_free(Ops& ops, Word object, Word status, Word word) {
+    constexpr uint32_t kAllowed = lock_word::kFreeThin | status::kCollectorMask;
+    if (ops.give_up_if((status | kAllowed) != kAllowed)) return 0;
+    swap(ops, object + Header::kStatusOffset, status, with_word(status, word));
+    return word & status::kThin;
   }
 
-  static void swap_status(Ops& ops, Word object, Word from, Word to) {
-    ops.give_up_if(ops.compare_exchange32(object + Header::kStatusOffset, from, to) != from);
-  }
-
-  static Word swap_monitor(Ops& ops, Word status, Word from, Word to) {
-    if (ops.give_up_if((status & status::kStateMask) != status::kInflated)) return 0;
-    static_assert(sizeof(Monitor) == 1U << 6);
-    const Word state =
-        (status >> status::kPayloadShift << 6) + (reinterpret_cast<uintptr_t>(monitor_table) + Monitor::state_offset());
-    ops.give_up_if(ops.compare_exchange32(state, from, to) != from);
+  static Word enter_monitor(Ops& ops, Word status, Word owner) {
+    const Word address = monitor_state(status);
+    const Word state = ops.load32(address);
+    if (ops.give_up_if(state > Monitor::kFlags)) return 0;
+    swap(ops, address, state, state | owner);
     return 1;
+  }
+
+  static void exit_monitor(Ops& ops, Word status) {
+    const Word address = monitor_state(status);
+    const Word state = ops.load32(address);
+    if (ops.give_up_if((state & Monitor::kFlags) == Monitor::kQueued)) return;
+    swap(ops, address, state, state & Monitor::kFlags);
+  }
+
+  static Word monitor_state(Word status) {
+    static_assert(sizeof(Monitor) == 1U << 6);
+    const uintptr_t first = reinterpret_cast<uintptr_t>(monitor_table) + Monitor::state_offset();
+    return (status >> status::kPayloadShift << 6) + first;
   }
 };
 

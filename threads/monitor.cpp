@@ -73,10 +73,6 @@ bool Monitor::enter_or_enqueue(Thread& thread, uint32_t role) {
   return true;
 }
 
-void Monitor::enter_contended(Thread& thread) {
-  if (!enter_or_enqueue(thread, 0)) enter_from_queue(thread);
-}
-
 // The thread is in the entry queue, or has just left it as the successor.
 void Monitor::enter_from_queue(Thread& thread) {
   ThreadRecord& record = thread.record();

@@ -34,7 +34,11 @@ class ThreadQueue {
 
 class alignas(kCacheLineSize) Monitor {
  public:
-  // `owner` is a LockStack::owner, or zero. That value is also the whole state word while no flag is set.
+  static constexpr uint32_t kQueued = 1;
+  static constexpr uint32_t kSuccessor = 2;
+  static constexpr uint32_t kFlags = kQueued | kSuccessor;
+
+  // `owner` is a LockStack::owner, which leaves the flags' bits clear, or zero.
   Monitor(Object* object, uint32_t owner, uint32_t hash) : object(object), hash(hash), state_(owner) {}
   static constexpr size_t state_offset() { return offsetof(Monitor, state_); }
 
@@ -43,8 +47,7 @@ class alignas(kCacheLineSize) Monitor {
 
   // The thread is not yet the owner. A safepoint: the monitor's object is the thread's pending one.
   void enter(Thread& thread) {
-    uint32_t expected = 0;
-    if (!state_.compare_exchange(expected, thread.locks.owner, kAcquire)) enter_contended(thread);
+    if (!enter_or_enqueue(thread, 0)) enter_from_queue(thread);
   }
   void exit(Thread& thread) {
     if ((state_.fetch_sub(thread.locks.owner, kRelease) & kFlags) == kQueued) wake_successor();
@@ -61,10 +64,6 @@ class alignas(kCacheLineSize) Monitor {
   Atomic<uint32_t> hash;  // zero until there is one
 
  private:
-  static constexpr uint32_t kQueued = 1;
-  static constexpr uint32_t kSuccessor = 2;
-  static constexpr uint32_t kFlags = kQueued | kSuccessor;
-
   // `role` is kSuccessor for the successor, which gives that role up if the call succeeds, and else zero.
   bool try_enter(Thread& thread, uint32_t role);
   bool spin_to_enter(Thread& thread, uint32_t role);
@@ -72,7 +71,6 @@ class alignas(kCacheLineSize) Monitor {
   // Returns true once the thread is the owner, or false once it is queued.
   bool enter_or_enqueue(Thread& thread, uint32_t role);
 
-  void enter_contended(Thread& thread);
   void enter_from_queue(Thread& thread);
   void wake_successor();
 
