@@ -13,6 +13,7 @@ constexpr size_t kMostInstructionsTimesRegisters = 20'000'000;
 void optimize(Graph& graph) {
   remove_dead_nodes(graph);
   remove_bounds_checks(graph);
+  hoist_loop_invariants(graph);
   thread_jumps(graph);
   remove_dead_nodes(graph);
   remove_leaf_stack_check(graph);

@@ -12,8 +12,8 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
-#include <deque>
 #include <memory>
 #include <vector>
 
@@ -40,6 +40,7 @@ struct CompilationState {
   Atomic<CompilationState*> next;
   Atomic<jit::CompiledCode*> code;
   Atomic<bool> is_queued;
+  Atomic<uint32_t> urgency;  // how often it has been asked for while queued
   bool has_failed;
   uint8_t versions;
 };
@@ -73,7 +74,7 @@ struct Request {
 
 struct Broker {
   BlockingMutex mutex;
-  std::deque<Request> queue;
+  std::vector<Request> queue;
   bool has_thread = false;
   std::vector<std::unique_ptr<jit::CompiledCode>> all_code;
 };
@@ -139,8 +140,10 @@ void* run_compiler_thread(void* /*unused*/) {
   for (;;) {
     self.mutex.lock();
     while (self.queue.empty()) self.mutex.wait();
-    const Request request = self.queue.front();
-    self.queue.pop_front();
+    const auto most_urgent = std::ranges::max_element(
+        self.queue, {}, [](const Request& each) { return each.state->urgency.load(kRelaxed); });
+    const Request request = *most_urgent;
+    self.queue.erase(most_urgent);
     self.mutex.unlock();
     serve(thread, self, request);
   }
@@ -179,14 +182,19 @@ void request(JavaThread& thread, RegisterForm& form, const Instruction* loop, co
       self->has_thread) {
     state->is_queued.store(true, kRelaxed);
     loader.roots().retain();
-    // A thread that waits for a loop's code has nothing better to run.
-    self->queue.insert(loop != nullptr ? self->queue.begin() : self->queue.end(), {&form, state});
+    state->urgency.store(0, kRelaxed);
+    self->queue.push_back({&form, state});
     self->mutex.notify_all();
   }
   while (!*background_compilation && state->is_queued.load(kRelaxed)) self->mutex.wait();
 }
 
-bool is_waiting(const CompilationState* state) { return state != nullptr && state->is_queued.load(kAcquire); }
+// Moves a request up the queue. False if there is none.
+bool urge(CompilationState* state) {
+  if (state == nullptr || !state->is_queued.load(kAcquire)) return false;
+  state->urgency.fetch_add(1, kRelaxed);
+  return true;
+}
 
 }  // namespace
 
@@ -224,18 +232,18 @@ const void* uncompiled_entry(const Method& method) {
 
 void note_hot_method(JavaThread& thread, RegisterForm& form) {
   counter_of(form.instructions.data()).store(calls_before_compiling(), kRelaxed);
-  if (!is_waiting(find_state(form, nullptr))) request(thread, form, nullptr, nullptr);
+  if (!urge(find_state(form, nullptr))) request(thread, form, nullptr, nullptr);
 }
 
 const void* note_hot_loop(JavaThread& thread, RegisterForm& form, const Instruction* loop) {
-  const CompilationState* state = find_state(form, loop);
+  CompilationState* state = find_state(form, loop);
   if (const jit::CompiledCode* code = state != nullptr ? state->code.load(kAcquire) : nullptr)
     return code->instructions.data();
 
   // A method that is called again and again may well finish its loop before code for that is ready.
-  const CompilationState* whole = find_state(form, nullptr);
+  CompilationState* whole = find_state(form, nullptr);
   const bool is_called_often = counter_of(form.instructions.data()).load(kRelaxed) < calls_before_compiling() - 1;
-  if (!is_waiting(state) && !is_waiting(whole))
+  if (!urge(state) && !urge(whole))
     request(thread, form, whole == nullptr && is_called_often ? nullptr : loop, nullptr);
   counter_of(loop).store(iterations_before_compiling() / (find_state(form, loop) != nullptr ? kIterationsPerCall : 1),
                          kRelaxed);
@@ -244,7 +252,11 @@ const void* note_hot_loop(JavaThread& thread, RegisterForm& form, const Instruct
 
 void jit::note_side_exit(JavaThread& thread, CompiledCode& code, RegisterForm& form, const Instruction* pc) {
   side_exits.add();
-  if (code.exits_left.fetch_sub(1, kRelaxed) != 0) return;
+  if (pc->op == Op::kArrayStore) mark(form, pc);
+  if (pc[-1].op == Op::kLoop) mark(form, pc - 1);
+  const int32_t exits_left = code.exits_left.fetch_sub(1, kRelaxed);
+  if (exits_left < 0) urge(find_state(*code.scopes[0].form, code.loop));
+  if (exits_left != 0) return;
   if (exit_log.enabled()) {
     exit_log.write(fmt::format("{} keeps leaving at {} @ {}", code.method().qualified_name(),
                                form.method->qualified_name(), form.site(pc).bci));

@@ -1,5 +1,4 @@
 // The natives of Object and Reference, and the small ones of System and the number classes.
-#include <cmath>
 #include <limits>
 
 #include "threads/locking.h"
@@ -57,8 +56,6 @@ void clear_referent(JavaThread& thread, Object* reference) { referent.store(thre
 // A Value holds a number as its bits already.
 Value same_bits(JavaThread& /*thread*/, Value* arguments) { return arguments[0]; }
 
-double square_root(JavaThread& /*thread*/, double value) { return std::sqrt(value); }
-
 const BuiltinTable object_table{"java/lang/Object",
                                 {{"getClass", "()Ljava/lang/Class;", builtin<get_class>, kLeaf},
                                  {"hashCode", "()I", builtin<hash_code>},
@@ -79,7 +76,6 @@ const BuiltinTable float_table{
 const BuiltinTable double_table{
     "java/lang/Double",
     {{"doubleToRawLongBits", "(D)J", same_bits, kLeaf}, {"longBitsToDouble", "(J)D", same_bits, kLeaf}}};
-const BuiltinTable strict_math_table{"java/lang/StrictMath", {{"sqrt", "(D)D", builtin<square_root>, kLeaf}}};
 
 }  // namespace
 

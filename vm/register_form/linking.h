@@ -27,6 +27,13 @@ T* linked(const RegisterForm& form, const Instruction* pc) {
   return from_low_address<T>(form.site(pc).link.load(kAcquire));
 }
 
+// An instruction that needs no link keeps one bit of profile there: a kArrayStore has stored into an array of
+// booleans, or a check that was hoisted out of a kLoop has failed.
+inline void mark(const RegisterForm& form, const Instruction* pc) { form.site(pc).link.store(1, kRelaxed); }
+inline bool is_marked(const RegisterForm& form, const Instruction* pc) {
+  return form.site(pc).link.load(kRelaxed) != 0;
+}
+
 // False if an exception is pending. It initialises no class.
 bool link_site(JavaThread& thread, RegisterForm& form, const Instruction* pc);
 

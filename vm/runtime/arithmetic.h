@@ -10,6 +10,19 @@
 
 namespace winnow::vm {
 
+// Languages on the JVM keep whole numbers in doubles, and fmod finds a bit at a time.
+template <class T>
+T floating_remainder(T left, T right) {
+  constexpr T kLimit = 0x1p62;
+  if (std::fabs(left) < kLimit && right >= 1 && right < kLimit) {
+    const auto whole_left = static_cast<int64_t>(left);
+    const auto whole_right = static_cast<int64_t>(right);
+    if (whole_left == left && whole_right == right)
+      return std::copysign(static_cast<T>(whole_left % whole_right), left);
+  }
+  return std::fmod(left, right);
+}
+
 // An integer divisor is not zero.
 template <class T>
 [[gnu::always_inline]] inline T compute(Op op, T left, T right) {
@@ -19,7 +32,7 @@ template <class T>
       case Op::kSub: return left - right;
       case Op::kMul: return left * right;
       case Op::kDiv: return left / right;
-      default: return std::fmod(left, right);
+      default: return floating_remainder(left, right);
     }
   } else {
     using Unsigned = std::make_unsigned_t<T>;

@@ -22,7 +22,7 @@ constexpr int64_t kMostTableEntriesPerCase = 6;
 void throw_exception(JavaThread& thread, Object* exception) { thread.exception = exception; }
 
 template <class T>
-uint64_t floating_remainder(Value left, Value right) {
+uint64_t remainder_of_bits(Value left, Value right) {
   return Value::of(compute(Op::kRem, left.as<T>(), right.as<T>())).bits;
 }
 
@@ -130,6 +130,10 @@ void GraphBuilder::merge_edges(std::vector<Edge>& edges) {
 }
 
 void GraphBuilder::start_loop(const FlowBlock& header, Target& target) {
+  // A check that has been hoisted resumes just past the kLoop, which might enter the same code again.
+  frame_->pc = header.first + 1;
+  const bool may_hoist_checks = header.first->op == Op::kLoop && !is_marked(frame_->form, header.first);
+  add(Opcode::kLoopEntry, kVoid, {}, 0, may_hoist_checks ? frame_state(FrameState::kResume) : nullptr);
   Block* before = suspend();
   merge({&before, 1}, header.is_irreducible ? frame_->entry : before);
   target.loop_header = current();
@@ -293,8 +297,10 @@ void GraphBuilder::translate_arithmetic(const Instruction* pc) {
   } else if (pc->c == kImmediate) {
     reg(pc->a) = binary(pc->op, left, pc->x);
   } else if (pc->op == Op::kRem && is_floating_point(pc->type)) {
-    const auto function = pc->type == kFloat ? floating_remainder<float> : floating_remainder<double>;
-    reg(pc->a) = bitcast(pc->type, call_leaf(function, kLong, {left, reg(pc->c)}));
+    const auto function = pc->type == kFloat ? remainder_of_bits<float> : remainder_of_bits<double>;
+    Node* call = call_leaf(function, kLong, {left, reg(pc->c)});
+    call->alias = kNoMemory;
+    reg(pc->a) = bitcast(pc->type, call);
   } else if (!pc->can_throw() || require(is_not_zero(reg(pc->c)))) {
     reg(pc->a) = binary(pc->op, left, reg(pc->c));
   }

@@ -47,7 +47,9 @@ Class* constant_class(const Node* mirror) {
 
 bool GraphBuilder::try_intrinsic(Method& method, Nodes arguments, Node*& result) {
   const Intrinsic intrinsic = intrinsic_of(method);
-  const auto utf16_char = [&] { return Address{arguments[0], array_base_offset(kByte), arguments[1], 1}; };
+  const auto utf16_char = [&](Alias alias) {
+    return Address{arguments[0], array_base_offset(kByte), arguments[1], 1, alias};
+  };
   switch (intrinsic) {
     case kNone: return false;
     case kGetClass:
@@ -73,14 +75,17 @@ bool GraphBuilder::try_intrinsic(Method& method, Nodes arguments, Node*& result)
     case kAllocateInstance: return try_reflection(intrinsic, arguments, result);
     case kArrayCopy: array_copy(method, arguments); return true;
     // Their callers have checked the index.
-    case kGetUtf16Char: result = load(kChar, utf16_char()); return true;
-    case kPutUtf16Char: store(kChar, utf16_char(), arguments[2]); return true;
+    case kGetUtf16Char: result = load(kChar, utf16_char(kUncheckedMemory)); return true;
+    case kPutUtf16Char: store(kChar, utf16_char(static_cast<Alias>(kByte)), arguments[2]); return true;
     case kMinimum ... kReverseBytes:
       result = arithmetic_intrinsic(intrinsic, method.result_type, arguments);
       return true;
     case kUnsafeGet ... kUnsafeGetAndSet: return try_unsafe(intrinsic, method, arguments, result);
-    case kFullFence: add(Opcode::kFence, kVoid, {}); [[fallthrough]];
-    case kOrderingFence: state_.memory.fields.clear(); return true;
+    case kFullFence:
+    case kOrderingFence:
+      add(intrinsic == kFullFence ? Opcode::kFence : Opcode::kOrder, kVoid, {});
+      state_.memory.fields.clear();
+      return true;
     case kSpinWait: add(Opcode::kSpinWait, kVoid, {}); return true;
     case kKeepAlive: add(Opcode::kKeepAlive, kVoid, {arguments[0]}); return true;
     case kIsCompileConstant: result = int_constant(arguments[0]->is_floating() ? 1 : 0); return true;
@@ -188,7 +193,8 @@ bool GraphBuilder::try_unsafe(Intrinsic intrinsic, Method& method, Nodes argumen
       result = atomic(Opcode::kCompareExchange, {arguments[3], arguments[4]}, barriers.compare_exchange);
       if (intrinsic == kUnsafeCompareAndSet) result = materialize({Condition::kEqual, result, arguments[3]});
   }
-  // The access may be to any field, and may order others.
+  // The access may be to any field, and may order others even if its result is not used.
+  add(Opcode::kOrder, kVoid, {});
   state_.memory.fields.clear();
   if (may_be_weak) result = finish(done, result);
   return true;

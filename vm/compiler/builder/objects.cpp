@@ -17,7 +17,12 @@ constexpr size_t kMostKnownFields = 24;
 bool has_no_subtypes(const Class& type) { return type.element().is_final() || type.element().is_primitive(); }
 
 Address element_address(Node* array, Node* index, BasicType type) {
-  return {array, array_base_offset(type), index, static_cast<uint8_t>(size_shift(type))};
+  return {array, array_base_offset(type), index, static_cast<uint8_t>(size_shift(type)), static_cast<Alias>(type)};
+}
+
+Address field_address(Node* holder, const Field& field) {
+  return {holder, field.offset, nullptr, 0,
+          field.is_volatile() || field.is_referent ? kAnyMemory : low_address(&field)};
 }
 
 }  // namespace
@@ -104,8 +109,10 @@ Node* GraphBuilder::get_field(Node* holder, const Field& field) {
     if (each.holder == holder && each.field == &field) return each.value;
   }
   const gc::RecordedBarriers& barriers = gc::recorded_barriers();
-  Node* value = load_value(field.type, {holder, field.offset}, field.is_referent ? barriers.load_weak : barriers.load);
+  Node* value =
+      load_value(field.type, field_address(holder, field), field.is_referent ? barriers.load_weak : barriers.load);
   if (field.is_volatile()) {
+    add(Opcode::kOrder, kVoid, {});
     known.clear();
   } else if (!field.is_referent) {
     if (known.size() == kMostKnownFields) known.erase(known.begin());
@@ -116,7 +123,7 @@ Node* GraphBuilder::get_field(Node* holder, const Field& field) {
 
 void GraphBuilder::put_field(Node* holder, const Field& field, Node* value) {
   const gc::RecordedBarriers& barriers = gc::recorded_barriers();
-  store_value(field.type, {holder, field.offset}, value,
+  store_value(field.type, field_address(holder, field), value,
               holder == state_.memory.fresh_object ? barriers.initialize : barriers.store);
   std::vector<KnownField>& known = state_.memory.fields;
   if (field.is_volatile()) {
@@ -173,10 +180,12 @@ void GraphBuilder::translate_array_store(const Instruction* pc) {
         is_not_null(value);
   } else if (pc->type == kByte && (array_class == nullptr || array_class->component->primitive_type == kBoolean)) {
     // One instruction stores into arrays of bytes and of booleans.
+    const Test holds_bytes{Condition::kNotEqual, load_class(array), metadata(&primitive_array_class(kBoolean))};
     Node* as_boolean = convert(kBoolean, value);
-    if (as_boolean != value) {
-      value =
-          select({Condition::kEqual, load_class(array), metadata(&primitive_array_class(kBoolean))}, as_boolean, value);
+    if (as_boolean != value && is_marked(frame_->form, pc)) {
+      value = select(holds_bytes, value, as_boolean);
+    } else if (as_boolean != value && !require(holds_bytes, FrameState::kResume)) {
+      return;
     }
   }
   store_value(pc->type, element_address(array, reg(pc->c), pc->type), value, gc::recorded_barriers().store);
@@ -213,7 +222,7 @@ void GraphBuilder::register_finalizer(Node* object) {
   const Class* type = exact_class(object);
   if (type != nullptr && !type->has_finalizer) return;
   Join done;
-  arrive_if(!is_not_zero(load(kBoolean, {load_class(object), offsetof(Class, has_finalizer)})), done, nullptr,
+  arrive_if(!is_not_zero(load_immutable(kBoolean, {load_class(object), offsetof(Class, has_finalizer)})), done, nullptr,
             Rarely::kFalse);
   call_runtime(operations::register_finalizer, kVoid, {object});
   finish(done);

@@ -18,6 +18,14 @@ void Block::remove_predecessor(size_t index) {
   }
 }
 
+Block* common_dominator(Block* a, Block* b) {
+  while (a != b) {
+    Block*& deeper = a->depth > b->depth ? a : b;
+    deeper = deeper->dominator;
+  }
+  return a;
+}
+
 Node* Graph::new_node(Opcode opcode, BasicType type, std::span<Node* const> inputs) {
   Node* node = new (allocate<Node>(1).data()) Node;
   node->opcode = opcode;
@@ -29,7 +37,7 @@ Node* Graph::new_node(Opcode opcode, BasicType type, std::span<Node* const> inpu
   return node;
 }
 
-Block* Graph::new_block() { return blocks.emplace_back(&block_storage_.emplace_back()); }
+Block* Graph::new_block() { return blocks.emplace_back(&block_storage_.emplace_back(&arena_)); }
 
 // A phi's capacity is the next power of two.
 void Graph::append_input(Node* phi, Node* input) {

@@ -40,6 +40,7 @@ enum class Opcode : uint8_t {
   kBitcast,
   kAbsolute, kSquareRoot, kFloor, kCeiling, kRoundToEven, kFusedMultiplyAdd,
   kBitCount, kLeadingZeros, kTrailingZeros, kReverseBytes,
+  kRotateRight,      // by `value`
   kEncode, kDecode,  // to and from a Slot's bits
   kSelect,           // (left, right, if true, if false) by `condition`
   kAddress,          // (base, index or null): base + (index << scale) + value. So too for each access below.
@@ -52,13 +53,15 @@ enum class Opcode : uint8_t {
   kExchange, kFetchAdd,
   kCompareExchange,  // (base, index, expected, value): the value found
   kWriteReference,   // * (holder, index, operands of the barrier `path`)
-  kFence, kSpinWait, kKeepAlive,
+  kFence, kOrder, kSpinWait,  // kOrder emits nothing, and no load moves past it
+  kKeepAlive,
   kCallLeaf,         // the C function `value`, which reaches no safepoint
 
   // These have a FrameState.
   kGuard,            // (left, right): exits unless `condition` holds
   kCheckCast,        // * (object) to the class `value`
   kCheckStore,       // * (array, object)
+  kLoopEntry,        // where hoisted checks go, and their state; null if they have failed before
   kPoll,
   kStackCheck,
   kNew,              // * of the class `value`
@@ -113,8 +116,16 @@ struct FrameState {
   FrameState* caller;
   std::span<Binding> bindings;
   Purpose purpose;
-  bool has_handler;  // in this frame or a caller's
+  bool has_handler;         // in this frame or a caller's
+  uint32_t visited_in = 0;  // the last pass that saw it
 };
+
+// Which accesses may touch the same memory: a Field's low address, an array's BasicType, or one of these.
+using Alias = uint32_t;
+constexpr Alias kAnyMemory = 0;
+constexpr Alias kImmutableMemory = 1;
+constexpr Alias kUncheckedMemory = 2;  // a load that only its caller's logic makes safe
+constexpr Alias kNoMemory = 3;
 
 struct TypeFact {
   const Block* where;  // it holds in the blocks that this dominates; everywhere if null
@@ -163,6 +174,8 @@ struct Node {
   bool cannot_overflow : 1 = false;   // kBinary: an increment of something known to be less than something
   bool only_checks_sign : 1 = false;  // kGuard: a bounds check whose index is known to be less than the length
   bool is_array_length : 1 = false;
+  bool is_barrier : 1 = false;  // for listings
+  Alias alias = kAnyMemory;
   uint32_t id = 0;
   uint32_t use_count = 0;  // as of the last remove_dead_nodes
   int64_t value = 0;       // an int is sign-extended here
@@ -181,14 +194,20 @@ inline Node* resolved(Node* node) {
 }
 
 struct Block {
+  explicit Block(std::pmr::memory_resource* arena) : phis(arena), nodes(arena), predecessors(arena), successors(arena) {
+    nodes.reserve(4);
+    predecessors.reserve(2);
+    successors.reserve(2);
+  }
+
   Node* terminator() const { return nodes.back(); }
   size_t index_of_predecessor(const Block* predecessor) const;
   void remove_predecessor(size_t index);
 
-  std::vector<Node*> phis;  // a phi has an input for each predecessor
-  std::vector<Node*> nodes;
-  std::vector<Block*> predecessors;
-  std::vector<Block*> successors;
+  std::pmr::vector<Node*> phis;  // a phi has an input for each predecessor
+  std::pmr::vector<Node*> nodes;
+  std::pmr::vector<Block*> predecessors;
+  std::pmr::vector<Block*> successors;
   std::vector<uint32_t> cases;  // kSwitch: a successor for each index
   bool is_cold = false;
 
@@ -197,6 +216,8 @@ struct Block {
   Block* dominator = nullptr;
   uint32_t depth = 0;
 };
+
+Block* common_dominator(Block* a, Block* b);
 
 class Graph {
  public:
@@ -220,6 +241,7 @@ class Graph {
 
   std::vector<Block*> blocks;  // the entry is first
   std::vector<const InlineScope*> scopes;
+  uint32_t passes = 0;
 
  private:
   std::pmr::monotonic_buffer_resource arena_{64 * kKiB};

@@ -29,6 +29,15 @@ bool evaluate(Condition condition, int64_t left, int64_t right) {
 
 bool is_constant(const Node* node, int64_t value) { return node->is_constant() && node->value == value; }
 
+// Whether two values are the halves of a rotation by a constant.
+bool is_rotation(const Node* a, const Node* b) {
+  const auto shifts = [](const Node* node, Op op) {
+    return node->opcode == Opcode::kBinary && node->arithmetic == op && node->inputs[1]->is_constant();
+  };
+  if (!(shifts(a, Op::kShl) && shifts(b, Op::kUshr)) && !(shifts(a, Op::kUshr) && shifts(b, Op::kShl))) return false;
+  return a->inputs[0] == b->inputs[0] && (a->inputs[1]->value + b->inputs[1]->value) % (a->type == kInt ? 32 : 64) == 0;
+}
+
 // Whether narrowing it to this type changes nothing.
 bool fits(const Node* node, BasicType type) {
   if (node->is_constant()) return narrow(type, static_cast<int32_t>(node->value)) == node->value;
@@ -41,11 +50,6 @@ bool fits(const Node* node, BasicType type) {
   }
   return (node->opcode == Opcode::kLoad || node->opcode == Opcode::kConvert) && node->memory == type &&
          type != kBoolean;
-}
-
-Block* common_dominator(Block* a, Block* b) {
-  while (a != b) (a->depth > b->depth ? a : b) = (a->depth > b->depth ? a : b)->dominator;
-  return a;
 }
 
 }  // namespace
@@ -96,6 +100,7 @@ Node* GraphWriter::thread() {
 
 Node* GraphWriter::append(Node* node) {
   node->block = current_;
+  node->is_barrier |= is_in_barrier_;
   return current_->nodes.emplace_back(node);
 }
 
@@ -131,6 +136,10 @@ Node* GraphWriter::binary(Op op, Node* left, Node* right) {
       }
       if (Node* folded = fold_with_constant(op, left, right->value)) return folded;
     }
+  }
+  if (op == Op::kOr && is_rotation(left, right)) {
+    return pure(Opcode::kRotateRight, type, {left->inputs[0]},
+                (left->arithmetic == Op::kUshr ? left : right)->inputs[1]->value);
   }
   return numbered({Opcode::kBinary, type, static_cast<uint8_t>(op), 0, left, right}, [&] {
     Node* node = add(Opcode::kBinary, type, {left, right});
@@ -209,7 +218,7 @@ Node* GraphWriter::access(Opcode opcode, BasicType type, BasicType memory, Addre
                           std::initializer_list<Node*> operands) {
   if (address.index != nullptr && address.index->is_constant() && std::in_range<int32_t>(address.index->value)) {
     const int64_t offset = address.offset + address.index->value * (1 << address.scale);
-    if (std::in_range<int32_t>(offset)) address = {address.base, offset};
+    if (std::in_range<int32_t>(offset)) address = {address.base, offset, nullptr, 0, address.alias};
   }
   Node* inputs[4] = {address.base, address.index};
   std::ranges::copy(operands, inputs + 2);
@@ -217,12 +226,14 @@ Node* GraphWriter::access(Opcode opcode, BasicType type, BasicType memory, Addre
   node->memory = memory;
   node->value = address.offset;
   node->scale = address.scale;
+  node->alias = address.alias;
   return node;
 }
 
 Node* GraphWriter::load_immutable(BasicType memory, Address address) {
-  return numbered({Opcode::kLoad, memory, address.scale, address.offset, address.base, address.index},
-                  [&] { return load(memory, address); });
+  return numbered({Opcode::kLoad, memory, address.scale, address.offset, address.base, address.index}, [&] {
+    return load(memory, {address.base, address.offset, address.index, address.scale, kImmutableMemory});
+  });
 }
 
 // Tests.

@@ -28,6 +28,7 @@ struct Address {
   int64_t offset = 0;
   Node* index = nullptr;
   uint8_t scale = 0;
+  Alias alias = kAnyMemory;
 };
 
 // Paths that meet again within one operation, each perhaps with a value.
@@ -128,6 +129,7 @@ class GraphWriter {
  protected:
   Graph& graph_;
   uint32_t next_order_ = 0;
+  bool is_in_barrier_ = false;
 
  private:
   struct Key {

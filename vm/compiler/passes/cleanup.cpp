@@ -54,13 +54,20 @@ void remove_dead_nodes(Graph& graph) {
       if (node->has_effect()) pending.push_back(node);
     }
   }
+  const uint32_t pass = ++graph.passes;
+  const auto count_use = [&](Node*& used) {
+    used = resolved(used);
+    if (used->use_count++ == 0 && !used->has_effect()) pending.push_back(used);
+  };
   while (!pending.empty()) {
     Node* node = pending.back();
     pending.pop_back();
-    node->for_each_use([&](Node*& used) {
-      used = resolved(used);
-      if (used->use_count++ == 0 && !used->has_effect()) pending.push_back(used);
-    });
+    node->for_each_input(count_use);
+    // A state that many nodes share counts as one use.
+    for (FrameState* frame = node->state; frame != nullptr && frame->visited_in != pass; frame = frame->caller) {
+      frame->visited_in = pass;
+      for (FrameState::Binding& binding : frame->bindings) count_use(binding.value);
+    }
   }
   const auto is_dead = [](const Node* node) { return node->use_count == 0 && !node->has_effect(); };
   for (Block* block : graph.blocks) {

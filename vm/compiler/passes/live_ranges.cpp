@@ -31,7 +31,7 @@ LiveRanges::LiveRanges(const Graph& graph)
   uint32_t position = 0;
   for (Block* block : graph.blocks) {
     blocks_[block->order].extent = {position, static_cast<uint32_t>(position + block->nodes.size())};
-    for (const std::vector<Node*>* list : {&block->phis, &block->nodes}) {
+    for (const auto* list : {&block->phis, &block->nodes}) {
       for (Node* node : *list) {
         node->block = block;
         values[node->id] = node;

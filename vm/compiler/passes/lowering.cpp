@@ -34,8 +34,9 @@ class Lowering : private GraphWriter {
 
  private:
   void lower_block(Block* block) {
-    const std::vector<Node*> nodes = std::exchange(block->nodes, {});
-    const std::vector<Block*> successors = std::exchange(block->successors, {});
+    const std::pmr::vector<Node*> nodes = std::move(block->nodes);
+    const std::pmr::vector<Block*> successors = std::move(block->successors);
+    block->nodes.reserve(2 * nodes.size());
     std::vector<uint32_t> cases = std::move(block->cases);
     start(block);
     loaded_objects_.clear();
@@ -46,6 +47,7 @@ class Lowering : private GraphWriter {
         for (Node* phi : successors[0]->phis) phi->inputs[index] = load_if_object(phi->inputs[index]);
       }
       lower_node(node);
+      is_in_barrier_ = false;
       // Loading it again is cheaper than keeping it across a call.
       if (node->opcode == Opcode::kCall || node->opcode == Opcode::kCallLeaf) loaded_objects_.clear();
     }
@@ -66,6 +68,7 @@ class Lowering : private GraphWriter {
 
   void lower_node(Node* node) {
     const std::span<Node*> in = node->inputs;
+    is_in_barrier_ = node->opcode == Opcode::kLoadReference || node->opcode == Opcode::kWriteReference;
     switch (node->opcode) {
       case Opcode::kLoadReference:
         node->replacement = as_reference(splice(*node->path, {in[0], slot_of(node)}), false);

@@ -11,6 +11,9 @@ void remove_dead_nodes(Graph& graph);
 // Removes the bounds checks of indices that count up from zero to the length.
 void remove_bounds_checks(Graph& graph);
 
+// Moves what a loop repeats needlessly to just before it. It needs the builder's dominators.
+void hoist_loop_invariants(Graph& graph);
+
 // Expands barriers, allocation, locking, type checks and object constants into machine-level nodes.
 void lower(Graph& graph);
 

@@ -77,7 +77,11 @@ void Assembler::move_in_parallel(std::vector<Move> moves) {
 
 void Assembler::call_stub(const void* stub) {
   constexpr uint8_t kCallRelative[] = {0xe8, 0, 0, 0, 0};
+  asmjit::Logger* listing = logger();
+  if (listing != nullptr) commentf("call %p", stub);
+  if (listing != nullptr) resetLogger();
   embed(kCallRelative, sizeof kCallRelative);
+  if (listing != nullptr) setLogger(listing);
   fixups_.push_back({offset(), stub, Label()});
 }
 

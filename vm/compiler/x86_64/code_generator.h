@@ -77,6 +77,7 @@ class CodeGenerator : private Assembler {
   std::vector<Label> labels_;         // by block
   std::vector<const Block*> layout_;  // the blocks that are yet to be emitted, last first
   std::vector<bool> is_done_;         // by block
+  std::vector<Label> past_polls_;     // by block: for a loop that starts with its poll
   std::vector<size_t> stack_adjustments_;
   std::vector<std::function<void()>> out_of_line_;
 

@@ -41,7 +41,8 @@ CodeGenerator::CodeGenerator(Graph& graph, CompiledCode& code)
       code_(code),
       registers_(graph, *this),
       layout_(graph.blocks.rbegin(), graph.blocks.rend()),
-      is_done_(graph.blocks.size()) {
+      is_done_(graph.blocks.size()),
+      past_polls_(graph.blocks.size()) {
   for (size_t i = 0; i < graph.blocks.size(); ++i) labels_.push_back(newLabel());
   std::ranges::stable_partition(layout_, &Block::is_cold);
 }
@@ -83,12 +84,16 @@ void CodeGenerator::adjust_stack(InstId instruction) {
 
 void CodeGenerator::emit_block(const Block* block) {
   is_done_[block->order] = true;
-  if (registers_.is_loop_header(block) && !block->is_cold) align(asmjit::AlignMode::kCode, 16);
+
   bind(labels_[block->order]);
   registers_.start_block(block);
+  bool is_in_barrier = false;
   for (size_t i = 0; i < block->nodes.size(); ++i) {
     Node* node = block->nodes[i];
     registers_.advance();
+    if (logger() != nullptr && node->is_barrier != is_in_barrier)
+      comment(node->is_barrier ? "; barrier" : "; end of barrier");
+    is_in_barrier = node->is_barrier;
     if (node != block->terminator() && can_fold_into(node, block->nodes[i + 1])) {
       folded_load_ = node;
       folded_address_ = address(node);
@@ -132,7 +137,13 @@ const Block* CodeGenerator::next_block() const {
 
 void CodeGenerator::follow(Way way, bool may_fall_through) {
   move_in_parallel(std::move(way.moves));
-  if (!may_fall_through || way.target != next_block()) jmp(labels_[way.target->order]);
+  if (may_fall_through && way.target == next_block()) return;
+  // A back edge makes its header's poll, and so needs no jump of its own.
+  if (const Label& past_poll = past_polls_[way.target->order]; past_poll.isValid()) {
+    cmp(x86::rsp, in_thread(offsetof(JavaThread, poll_word)));
+    jae(past_poll);
+  }
+  jmp(labels_[way.target->order]);
 }
 
 // A successor that only jumps on is skipped, unless it is cold and has work to do or would fix its target's entry.
@@ -234,6 +245,10 @@ void CodeGenerator::emit_poll(Node* node) {
   const Label done = newLabel();
   cmp(x86::rsp, in_thread(offsetof(JavaThread, poll_word)));
   jb(slow);
+  if (node == node->block->nodes.front() && registers_.is_loop_header(node->block)) {
+    if (!node->block->is_cold) align(asmjit::AlignMode::kCode, 16);
+    past_polls_[node->block->order] = done;
+  }
   bind(done);
   const auto function = reinterpret_cast<uint64_t>(node->opcode == Opcode::kPoll ? answer_poll : check_stack);
   const void* stub = preserving_stubs.runtime[registers_.uses_float_registers()];

@@ -23,7 +23,7 @@ void CodeGenerator::emit_instruction(Node* node) {
     case Opcode::kConvert: return emit_convert(node);
     case Opcode::kNegate:
     case Opcode::kAbsolute... Opcode::kFusedMultiplyAdd: return emit_float_operation(node);
-    case Opcode::kBitCount... Opcode::kReverseBytes: return emit_bit_operation(node);
+    case Opcode::kBitCount... Opcode::kRotateRight: return emit_bit_operation(node);
     case Opcode::kEncode:
     case Opcode::kDecode: return emit_coding(node);
     case Opcode::kSelect: return emit_select(node);
@@ -43,6 +43,7 @@ void CodeGenerator::emit_instruction(Node* node) {
     // A locked instruction orders more cheaply than mfence. The word below the stack is in nobody's way.
     case Opcode::kFence: lock().add(x86::dword_ptr(x86::rsp, -64), 0); return;
     case Opcode::kSpinWait: pause(); return;
+    case Opcode::kOrder:
     case Opcode::kKeepAlive: return;
     default: WINNOW_FATAL("node {} has not been lowered", static_cast<int>(node->opcode));
   }
@@ -235,6 +236,10 @@ void CodeGenerator::emit_bit_operation(const Node* node) {
   const bool wide = is_wide(node->inputs[0]);
   const Reg source = registers_.use(node->inputs[0]);
   const Reg result = registers_.define(node, source);
+  if (node->opcode == Opcode::kRotateRight) {
+    rorx(gp(result, wide), gp(source, wide), node->value & (wide ? 63 : 31));
+    return;
+  }
   if (node->opcode == Opcode::kReverseBytes) {
     move(in(source), in(result));
     bswap(gp(result, wide));

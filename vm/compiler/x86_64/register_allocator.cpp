@@ -62,8 +62,8 @@ void RegisterAllocator::start_block(const Block* block) {
 void RegisterAllocator::find_last_uses(const Block* block) {
   references_.clear();
   uint32_t position = position_;
-  for (const std::vector<Node*>* values : {&ranges_.of(block).live_in, &block->phis}) {
-    for (const Node* value : *values) {
+  for (const std::span<Node* const> values : {std::span(ranges_.of(block).live_in), std::span(block->phis)}) {
+    for (const Node* value : values) {
       state(value).last_use = position;
       if (value->type == BasicType::kReference) references_.push_back(value);
     }
