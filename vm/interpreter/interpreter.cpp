@@ -95,7 +95,7 @@ void overflow_stack(JavaThread& thread) {
 // Gives a method that has bytecode its first real entry.
 const Instruction* enter_first_time(JavaThread& thread, Method& method) {
   const Instruction* entry = handlers.entry(Stub::kNative);
-  if (!method.is_intrinsic_candidate || method.holder->loader != &Loader::boot() || find_builtin(method) == nullptr) {
+  if (find_builtin(method) == nullptr) {
     const RegisterForm* form = form_of(method);
     if (form == nullptr) {
       const HandleScope scope(thread);

@@ -26,7 +26,7 @@ class BuiltinTable {
   BuiltinTable(std::string_view class_name, std::initializer_list<Entry> entries);
 };
 
-// Asked once, at the first call of a boot class's method that is native or an intrinsic candidate. May be null.
+// Asked once, at a method's first call. Null for most methods.
 Builtin find_builtin(const Method& method);
 bool is_leaf_builtin(const Method& method);
 
