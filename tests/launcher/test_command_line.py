@@ -63,7 +63,6 @@ def test_same_as_hotspot(programs: Path, arguments: str) -> None:
         ("-XX:StartFlightRecording", "does not support JDK Flight Recorder"),
         ("-XX:+StartAttachListener", "does not support the attach mechanism"),
         ("-Xshare:on", "does not support class-data sharing"),
-        ("--patch-module=java.base=.", "does not support --patch-module for java.base"),
     ],
 )
 def test_bad_option_is_named(option: str, message: str) -> None:

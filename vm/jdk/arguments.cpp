@@ -158,7 +158,7 @@ void add_module_property(const Alias& alias, std::string_view value) {
     key += std::to_string(next_number[alias.meaning]++);
   }
   parsed.properties[key] = value;
-  if (alias.spelling == "--patch-module=") parsed.patched_modules.emplace_back(value.substr(0, value.find('=')));
+  if (alias.spelling == "--patch-module=") parsed.patched_modules.emplace_back(value);
 }
 
 // Nothing if it is not one of the size options.

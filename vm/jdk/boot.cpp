@@ -32,8 +32,6 @@ Option<int64_t> object_alignment{"ObjectAlignmentInBytes", kObjectAlignment, "Al
 BootMethod init_phase_1{"java/lang/System", "initPhase1", "()V"};
 BootMethod init_phase_2{"java/lang/System", "initPhase2", "(ZZ)I"};
 BootMethod init_phase_3{"java/lang/System", "initPhase3", "()V"};
-BootMethod boot_layer{"java/lang/ModuleLayer", "boot", "()Ljava/lang/ModuleLayer;"};
-BootMethod find_loader{"java/lang/ModuleLayer", "findLoader", "(Ljava/lang/String;)Ljava/lang/ClassLoader;"};
 BootField detail_message{"java/lang/Throwable", "detailMessage"};
 BootField throwable_cause{"java/lang/Throwable", "cause"};
 
@@ -100,18 +98,6 @@ void print_options() {
   std::fflush(stdout);
 }
 
-// The class library patches the modules of its own loaders, and leaves those of the boot loader to the VM.
-void refuse_patches_to_boot_modules(JavaThread& thread) {
-  for (const std::string& name : arguments().patched_modules) {
-    const Handle layer = thread.handle(boot_layer.call(thread).object());
-    const Value loader = find_loader.call(thread, layer, thread.handle(new_string(thread, name)));
-    // For an unknown module the class library has printed a warning.
-    if (thread.take_exception() == nullptr && loader.object() == nullptr) {
-      fail(fmt::format("Winnow does not support --patch-module for {}, a module of the boot loader", name));
-    }
-  }
-}
-
 void start_class_library(ThreadPeer& main) {
   JavaThread& thread = main.thread;
   load_reference_classes(thread);
@@ -142,7 +128,6 @@ void start_class_library(ThreadPeer& main) {
   const auto status = init_phase_2.call(thread, false, false).as<int32_t>();  // the module system
   check(thread);
   if (status != 0) halt(1);  // it has printed the reason
-  refuse_patches_to_boot_modules(thread);
 
   init_phase_3.call(thread);  // the security manager and the system class loader
   check(thread);
@@ -163,7 +148,7 @@ ThreadPeer& boot() {
   initialize_execution(main.thread);
   if (*print_flags_final) print_options();
   open_java_library(java_home());
-  load_core_classes(main.thread, java_home(), arguments().appended_boot_path);
+  load_core_classes(main.thread, java_home(), arguments().appended_boot_path, arguments().patched_modules);
   check(main.thread);
   start_class_library(main);
   booted_at = uptime();

@@ -129,6 +129,7 @@ class PathEntry {
 struct BootClassPath {
   BootImage image;
   std::vector<PathEntry> appended;
+  NameMap<std::vector<PathEntry>> patches;  // by module
 };
 
 // Never destroyed: threads may still load classes while the process exits.
@@ -144,6 +145,13 @@ std::vector<PathEntry> open_entries(std::string_view path) {
   return entries;
 }
 
+std::optional<BootClassFile> find_in(const std::vector<PathEntry>& entries, const std::string& file_name) {
+  for (const PathEntry& entry : entries) {
+    if (std::optional<BootClassFile> file = entry.find(file_name)) return file;
+  }
+  return std::nullopt;
+}
+
 // Null if the package belongs to none of the boot loader's named modules.
 const Module* boot_module_of(std::string_view package_name) {
   if (!is_java_base_defined()) return &java_base_module();
@@ -154,21 +162,28 @@ const Module* boot_module_of(std::string_view package_name) {
 
 }  // namespace
 
-void open_boot_class_path(std::string_view java_home, std::string_view appended_path) {
+void open_boot_class_path(std::string_view java_home, std::string_view appended_path,
+                          std::span<const std::string> patches) {
   jdk_library_folder = std::string(java_home) + "/lib";
-  boot_class_path = new BootClassPath{BootImage(jdk_library_folder + "/modules"), open_entries(appended_path)};
+  auto* path = new BootClassPath{BootImage(jdk_library_folder + "/modules"), open_entries(appended_path), {}};
+  for (const std::string& patch : patches) {
+    // The class library reports a malformed one.
+    const size_t equals = patch.find('=');
+    if (equals != std::string::npos)
+      path->patches.emplace(patch.substr(0, equals), open_entries(patch.substr(equals + 1)));
+  }
+  boot_class_path = path;
 }
 
 std::optional<BootClassFile> find_boot_class_file(std::string_view class_name) {
   if (!is_class_name(class_name)) return std::nullopt;
   const std::string file_name = std::string(class_name) + ".class";
-  if (const Module* module = boot_module_of(package_of(class_name))) {
-    return boot_class_path->image.find(*module, file_name);
+  const Module* module = boot_module_of(package_of(class_name));
+  if (module == nullptr) return find_in(boot_class_path->appended, file_name);
+  if (const auto patch = boot_class_path->patches.find(module->name); patch != boot_class_path->patches.end()) {
+    if (std::optional<BootClassFile> file = find_in(patch->second, file_name)) return file;
   }
-  for (const PathEntry& entry : boot_class_path->appended) {
-    if (std::optional<BootClassFile> file = entry.find(file_name)) return file;
-  }
-  return std::nullopt;
+  return boot_class_path->image.find(*module, file_name);
 }
 
 }  // namespace winnow::vm

@@ -1,7 +1,9 @@
-// Where the boot loader finds class files: the JDK's boot image, and -Xbootclasspath/a.
+// Where the boot loader finds class files: the JDK's boot image, --patch-module and -Xbootclasspath/a.
 #pragma once
 
 #include <optional>
+#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -13,11 +15,12 @@ namespace winnow::vm {
 struct BootClassFile {
   Bytes mapped;
   std::vector<uint8_t> copy;
-  std::string_view source;  // "jrt:/java.base", or an entry of the appended path; lasts for ever
+  std::string_view source;  // "jrt:/java.base", or a folder or jar; lasts for ever
 };
 
 // A JDK without a usable image ends the run.
-void open_boot_class_path(std::string_view java_home, std::string_view appended_path);
+void open_boot_class_path(std::string_view java_home, std::string_view appended_path,
+                          std::span<const std::string> patches);
 
 // From any thread. No safepoint.
 std::optional<BootClassFile> find_boot_class_file(std::string_view class_name);

@@ -1,6 +1,8 @@
 // The JVM_ functions that find and define classes. libjava has put slashes in the names.
 #include <algorithm>
 
+#include "vm/jdk/library_loaders.h"
+#include "vm/jdk/mirror.h"
 #include "vm/jdk/strings.h"
 #include "vm/jni/jni_entry.h"
 #include "vm/runtime/exceptions.h"
@@ -47,9 +49,15 @@ JVM_EXPORT jclass JVM_FindClassFromBootLoader(JNIEnv* env, const char* name) {
 }
 
 JVM_EXPORT jclass JVM_FindClassFromCaller(JNIEnv* env, const char* name, jboolean should_initialize, jobject loader,
-                                          jclass /*caller*/) {
+                                          jclass caller) {
   JniEntry entry(env);
-  Class* type = load_class_for_name(entry.thread, Loader::of(entry.thread, entry.object(loader)), name);
+  JavaThread& thread = entry.thread;
+  Loader& asked = Loader::of(thread, entry.object(loader));
+  Class* type = load_class_for_name(thread, asked, name);
+  if (type != nullptr && caller != nullptr &&
+      !check_package_access(thread, asked, *type, protection_domain_of(thread, entry.type(caller)))) {
+    return nullptr;
+  }
   return initialized_if(entry, type, should_initialize != 0);
 }
 

@@ -81,7 +81,10 @@ JVM_EXPORT void JVM_DefineModule(JNIEnv* env, jobject reference, jboolean is_ope
   }
 
   const bool is_java_base = loader.is_boot() && name == java_base_module().name;
-  Module*& link = module_link.in<Module*>(object);  // finding the field takes the lock
+  // Finding a BootField takes the lock, so the heap is read first.
+  Module*& link = module_link.in<Module*>(object);
+  const std::string version_text = text_or_empty(thread, entry.object(version));
+  const std::string location_text = text_or_empty(thread, entry.object(location));
   std::string conflict;
   {
     const Locked locked(class_tables_mutex);
@@ -91,11 +94,11 @@ JVM_EXPORT void JVM_DefineModule(JNIEnv* env, jobject reference, jboolean is_ope
       Module& module = is_java_base ? java_base_module() : table.named_modules.emplace_back();
       if (!is_java_base) {
         module.name = name;
-        module.location = text_or_empty(thread, entry.object(location));
+        module.location = location_text;
         module.loader = &loader;
         module.is_open = is_open != 0;
       }
-      module.version = text_or_empty(thread, entry.object(version));
+      module.version = version_text;
       module.java_object = loader.add_root(thread, object);
       for (const std::string& package : packages) table.package(package, module);
       link = &module;

@@ -82,6 +82,14 @@ void apply_annotations(Method& method, Bytes annotations) {
   });
 }
 
+bool is_contended(const ConstantPool& constants, Bytes annotations) {
+  bool is_found = false;
+  for_each_annotation(constants, annotations, [&](std::string_view annotation) {
+    is_found |= annotation == "Ljdk/internal/vm/annotation/Contended;";
+  });
+  return is_found;
+}
+
 void mark_library_members(Class& type) {
   const std::string_view name = library_name(type);
   if (name == "java/lang/Cloneable") type.is_cloneable = true;

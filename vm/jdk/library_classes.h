@@ -19,6 +19,8 @@ std::span<const ParsedMember> injected_fields(const Class& type);
 void apply_annotations(Field& field, Bytes annotations);
 void apply_annotations(Method& method, Bytes annotations);
 
+bool is_contended(const ConstantPool& constants, Bytes annotations);
+
 // Called for every class: the first before its fields are laid out, the second after.
 void mark_library_members(Class& type);
 void mark_library_shape(Class& type);

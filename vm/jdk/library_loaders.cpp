@@ -16,6 +16,9 @@ BootField loader_lock_map{kClassLoader, "parallelLockMap"};
 BootField loader_unnamed_module{kClassLoader, "unnamedModule"};
 BootField loader_name_and_id{kClassLoader, "nameAndId"};
 BootMethod loader_load_class{kClassLoader, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;"};
+BootMethod loader_check_access{kClassLoader, "checkPackageAccess",
+                               "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V"};
+BootField security_manager{"java/lang/System", "security"};
 
 }  // namespace
 
@@ -53,6 +56,17 @@ Object* call_load_class(JavaThread& thread, Handle class_loader, std::string_vie
   if (!java_name) return nullptr;
   const Value mirror = loader_load_class.call_virtual(thread, class_loader, java_name);
   return thread.has_exception() ? nullptr : mirror.object();
+}
+
+bool check_package_access(JavaThread& thread, const Loader& loader, const Class& type, Object* protection_domain) {
+  if (protection_domain == nullptr || loader.is_boot() ||
+      security_manager.load(thread, mirror_of(thread, *security_manager.field().holder)) == nullptr) {
+    return true;
+  }
+  const HandleScope scope(thread);
+  loader_check_access.call(thread, thread.handle(loader.java_object(thread)),
+                           thread.handle(mirror_of(thread, type.element())), thread.handle(protection_domain));
+  return !thread.has_exception();
 }
 
 }  // namespace winnow::vm

@@ -1,4 +1,4 @@
-// java.lang.ClassLoader, as class loading uses it. Only call_load_class reaches a safepoint.
+// java.lang.ClassLoader, as class loading uses it. Only the last two functions reach a safepoint.
 #pragma once
 
 #include <string>
@@ -10,6 +10,7 @@
 namespace winnow::vm {
 
 class Loader;
+struct Class;
 
 enum class LoaderKind : uint8_t {
   kPlatform,
@@ -30,5 +31,8 @@ std::string loader_name(JavaThread& thread, Object* class_loader);
 
 // `name` has slashes. Gives a mirror, or null.
 Object* call_load_class(JavaThread& thread, Handle class_loader, std::string_view name);
+
+// Lets the security manager, if there is one, refuse a class that `loader` has given to code of this protection domain.
+bool check_package_access(JavaThread& thread, const Loader& loader, const Class& type, Object* protection_domain);
 
 }  // namespace winnow::vm

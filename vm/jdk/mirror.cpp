@@ -57,6 +57,10 @@ void start_making_mirrors(JavaThread& thread) {
   for (Class* type : early_classes) WINNOW_CHECK(create_mirror(thread, *type, {}, {}));
 }
 
+Object* protection_domain_of(JavaThread& thread, const Class& type) {
+  return mirror_protection_domain.load(thread, mirror_of(thread, type));
+}
+
 void set_mirror_module(JavaThread& thread, const Class& type) {
   Object* module = module_object(thread, module_of(type));
   if (module != nullptr && type.mirror_cell != nullptr) mirror_module.store(thread, mirror_of(thread, type), module);

@@ -12,6 +12,8 @@ bool create_mirror(JavaThread& thread, Class& type, Handle protection_domain, Ha
 // Call it once java.lang.Class is loaded. The classes that were loaded on the way to it get their mirrors now.
 void start_making_mirrors(JavaThread& thread);
 
+Object* protection_domain_of(JavaThread& thread, const Class& type);
+
 // Does nothing if the class has no mirror yet. No safepoint.
 void set_mirror_module(JavaThread& thread, const Class& type);
 

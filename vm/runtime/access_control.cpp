@@ -185,9 +185,9 @@ Class& nest_host(JavaThread& thread, Class& type) {
   return type;
 }
 
-std::string_view kind_of(const Class& type) {
-  if (type.is_interface()) return "interface";
-  return type.is_abstract() ? "abstract class" : "class";
+std::string_view kind_of(uint16_t access_flags) {
+  if ((access_flags & JVM_ACC_INTERFACE) != 0) return "interface";
+  return (access_flags & JVM_ACC_ABSTRACT) != 0 ? "abstract class" : "class";
 }
 
 std::string describe_delegation(JavaThread& thread, const Class& type) {

@@ -26,7 +26,7 @@ bool check_superclass(JavaThread& thread, const Subtype& subtype, const Class& s
 bool check_superinterface(JavaThread& thread, const Subtype& subtype, const Class& interface);
 
 // For messages: "interface", "abstract class" or "class".
-std::string_view kind_of(const Class& type);
+std::string_view kind_of(uint16_t access_flags);
 // describe_location (module.h), and then the loader's parent.
 std::string describe_delegation(JavaThread& thread, const Class& type);
 

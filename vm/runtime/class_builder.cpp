@@ -60,6 +60,19 @@ void build_fields(Class& type, const ClassParts& parts) {
   }
 }
 
+std::vector<Field*> contended_fields(const Class& type, const ClassParts& parts) {
+  std::vector<Field*> contended;
+  if (!parts.has_vm_annotations) return contended;
+  const bool is_whole_class = is_contended(type.constants, parts.file.annotations);
+  for (size_t i = 0; i < parts.file.fields.size(); ++i) {
+    if (!type.fields[i].is_static() &&
+        (is_whole_class || is_contended(type.constants, parts.file.fields[i].annotations))) {
+      contended.push_back(&type.fields[i]);
+    }
+  }
+  return contended;
+}
+
 std::span<const ExceptionHandler> read_handlers(Loader& loader, Bytes table) {
   if (table.empty()) return {};
   const auto handlers = loader.allocate_array<ExceptionHandler>(table.size() / ParsedMethod::kHandlerSize);
@@ -148,7 +161,7 @@ Class& build_class(Loader& loader, const ClassParts& parts) {
   build_methods(type, parts);
   fill_vtable(type, parts.vtable);
   mark_library_members(type);
-  lay_out_instance_fields(type);
+  lay_out_instance_fields(type, contended_fields(type, parts));
   mark_library_shape(type);
   set_supertypes(type);
   for (Method& method : type.methods) prepare_for_calls(method);

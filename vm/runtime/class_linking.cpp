@@ -43,7 +43,7 @@ bool constrain_override(JavaThread& thread, const Class& type, const Method& sel
           "class loader {} for super interface {}, and the class loader {} of the selected method's {}, {} have "
           "different Class objects for the type {} used in the signature ({}; {})",
           type.external_name(), overridden.external_name(), theirs.loader->description(thread), theirs.external_name(),
-          ours.loader->description(thread), kind_of(ours), ours.external_name(), dotted(disputed),
+          ours.loader->description(thread), kind_of(ours.access_flags), ours.external_name(), dotted(disputed),
           describe_delegation(thread, theirs), describe_delegation(thread, ours));
   } else {
     raise(

@@ -20,15 +20,17 @@ Class* ClassTable::find(std::string_view name) const {
   return found != classes.end() ? found->second : nullptr;
 }
 
-Class* ClassTable::add(Class& type) {
+Class* ClassTable::demanded(std::string_view name) const {
+  const auto found = constraints.find(name);
+  return found != constraints.end() ? found->second->type : nullptr;
+}
+
+void ClassTable::add(Class& type) {
   if (const auto found = constraints.find(type.name); found != constraints.end()) {
-    Constraint& constraint = *found->second;
-    if (constraint.type != nullptr && constraint.type != &type) return constraint.type;
-    constraint.type = &type;
-    ++constraint.loaded_count;
+    found->second->type = &type;
+    ++found->second->loaded_count;
   }
   classes.emplace(type.name, &type);
-  return nullptr;
 }
 
 bool ClassTable::constrain(std::string_view name, ClassTable& other) {

@@ -33,8 +33,10 @@ struct ClassTable {
   };
 
   Class* find(std::string_view name) const;
-  // Enters a class under a name that is free. If a constraint forbids that, gives the class that it demands.
-  Class* add(Class& type);
+  // The class that a constraint demands for this name, or null.
+  Class* demanded(std::string_view name) const;
+  // Its name is free, and no other class is demanded for it.
+  void add(Class& type);
   // False if the two tables already disagree about this name.
   bool constrain(std::string_view name, ClassTable& other);
   // Its loader is dead, but no dead class has been freed yet.

@@ -52,6 +52,14 @@ class Derivation {
   const Derivation* outer_;
 };
 
+void raise_constraint_violation(JavaThread& thread, const Loader& loader, uint16_t wanted_flags, const Class& rival) {
+  raise(thread, "java/lang/LinkageError",
+        "loader constraint violation: loader {} wants to load {} {}. A different {} with the same name was previously "
+        "loaded by {}. ({})",
+        loader.description(thread), kind_of(wanted_flags), rival.external_name(), kind_of(rival.access_flags),
+        rival.loader->description(thread), describe_delegation(thread, rival));
+}
+
 class Definer {
  public:
   Definer(JavaThread& thread, Loader& loader, const ClassDefinition& definition, std::vector<uint8_t> copy)
@@ -64,7 +72,10 @@ class Definer {
   // The class is recorded under its name, unless another class got there first: then this gives that one.
   Class* define() {
     if (!parse() || !check_name() || !load_supertypes() || !check_supertypes()) return nullptr;
-    if (Class* first = parts_.is_hidden ? nullptr : loader_.find_loaded(parts_.name)) return first;
+    if (!parts_.is_hidden) {
+      Class* first = find_rival();
+      if (first != nullptr || thread_.has_exception()) return first;
+    }
     Class* host = definition_.is_nestmate ? &nest_host(thread_, *definition_.lookup) : nullptr;
 
     const bool stands_alone = parts_.is_hidden && !definition_.is_strong;
@@ -115,6 +126,13 @@ class Definer {
     return true;
   }
 
+  Class* load_supertype(std::string_view name) {
+    Class* type = load_class(thread_, loader_, name);
+    return type != nullptr && check_package_access(thread_, loader_, *type, definition_.protection_domain.get())
+               ? type
+               : nullptr;
+  }
+
   bool load_supertypes() {
     // A hidden class may well extend the class whose name it borrows.
     const std::string_view name = parts_.is_hidden ? std::string_view() : parts_.name;
@@ -124,10 +142,10 @@ class Definer {
     }
     const Derivation derivation(loader_, name);
     for (const std::string_view interface : file_.interface_names) {
-      parts_.interfaces.push_back(load_class(thread_, loader_, interface));
+      parts_.interfaces.push_back(load_supertype(interface));
       RETURN_IF_EXCEPTION(thread_, false);
     }
-    if (!file_.super_name.empty()) parts_.super = load_class(thread_, loader_, file_.super_name);
+    if (!file_.super_name.empty()) parts_.super = load_supertype(file_.super_name);
     return !thread_.has_exception();
   }
 
@@ -144,6 +162,18 @@ class Definer {
             method->qualified_name());
     }
     return !thread_.has_exception();
+  }
+
+  // What record_class would object to, seen before any metadata is spent.
+  Class* find_rival() {
+    const Class* demanded = nullptr;
+    {
+      const Locked locked(class_tables_mutex);
+      if (Class* first = loader_.table().find(parts_.name)) return first;
+      demanded = loader_.table().demanded(parts_.name);
+    }
+    if (demanded != nullptr) raise_constraint_violation(thread_, loader_, file_.access_flags, *demanded);
+    return nullptr;
   }
 
   void announce() {
@@ -174,7 +204,9 @@ Class* define_boot_class(JavaThread& thread, std::string_view name, BootClassFil
   Class* type = Definer(thread, Loader::boot(), definition, std::move(file.copy)).define();
   if (type != nullptr) {
     const Locked locked(class_tables_mutex);
-    if (type->package->boot_source.empty()) type->package->boot_source = file.source;
+    Package& package = *type->package;
+    if (package.boot_source.empty())
+      package.boot_source = package.module->is_named() ? package.module->location : file.source;
   }
   return type;
 }
@@ -189,27 +221,25 @@ Class* define_class(JavaThread& thread, Loader& loader, const ClassDefinition& d
   Class* type = definer.define();
   if (type == nullptr || definer.has_made(type)) return type;
   raise(thread, "java/lang/LinkageError", "loader {} attempted duplicate {} definition for {}. ({})",
-        principal.description(thread), kind_of(*type), type->external_name(), describe_delegation(thread, *type));
+        principal.description(thread), kind_of(type->access_flags), type->external_name(),
+        describe_delegation(thread, *type));
   return nullptr;
 }
 
 Class* record_class(JavaThread& thread, Loader& loader, Class& type) {
-  Class* demanded = nullptr;
+  const Class* rival = nullptr;
   {
     const Locked locked(class_tables_mutex);
     if (Class* first = loader.table().find(type.name)) return first;
-    demanded = loader.table().add(type);
+    rival = loader.table().demanded(type.name);
+    if (rival == nullptr || rival == &type) loader.table().add(type);
   }
-  if (demanded == nullptr) {
-    if (type.loader != &loader && !type.loader->is_permanent()) loader.add_root(thread, mirror_of(thread, type));
-    return &type;
+  if (rival != nullptr && rival != &type) {
+    raise_constraint_violation(thread, loader, type.access_flags, *rival);
+    return nullptr;
   }
-  raise(thread, "java/lang/LinkageError",
-        "loader constraint violation: loader {} wants to load {} {}. A different {} with the same name was previously "
-        "loaded by {}. ({})",
-        loader.description(thread), kind_of(type), type.external_name(), kind_of(*demanded),
-        demanded->loader->description(thread), describe_delegation(thread, *demanded));
-  return nullptr;
+  if (type.loader != &loader && !type.loader->is_permanent()) loader.add_root(thread, mirror_of(thread, type));
+  return &type;
 }
 
 void announce_class(JavaThread& thread, Class& type) {

@@ -11,6 +11,7 @@ namespace winnow::vm {
 namespace {
 
 constexpr uint32_t kMappedBytes = 64 * sizeof(Slot);
+constexpr uint32_t kContendedPadding = kCacheLineSize;
 
 struct Packer {
   uint32_t place(uint32_t size) {
@@ -33,22 +34,24 @@ struct Packer {
     if (from < to) gaps.push_back({from, to - from});
   }
 
-  void place_all(std::span<Field> fields, bool statics) {
-    for (Field& field : fields) {
-      if (field.is_static() == statics && field.type == BasicType::kReference) field.offset = place(sizeof(Slot));
-    }
-    for (unsigned shift = 4; shift-- > 0;) {
-      for (Field& field : fields) {
-        if (field.is_static() == statics && field.type != BasicType::kReference && size_shift(field.type) == shift) {
-          field.offset = place(1U << shift);
-        }
-      }
-    }
+  void place_all(std::vector<Field*> fields) {
+    std::ranges::stable_sort(fields, std::greater(), [](const Field* field) {
+      return field->type == BasicType::kReference ? sizeof(uint64_t) : size_shift(field->type);
+    });
+    for (Field* field : fields) field->offset = place(1U << size_shift(field->type));
   }
 
   uint32_t end;
   std::vector<FieldGap> gaps;
 };
+
+std::vector<Field*> fields_of(const Class& type, bool statics) {
+  std::vector<Field*> fields;
+  for (Field& field : type.fields) {
+    if (field.is_static() == statics) fields.push_back(&field);
+  }
+  return fields;
+}
 
 template <class T>
 std::span<T> copy_to(Loader& loader, const std::vector<T>& items) {
@@ -78,14 +81,21 @@ void map_slots(Class& type) {
 
 }  // namespace
 
-void lay_out_instance_fields(Class& type) {
+void lay_out_instance_fields(Class& type, std::span<Field* const> contended) {
   Packer packer{Header::kSize, {}};
   if (const Class* super = type.super) {
     packer = {super->fields_end, {super->field_gaps.begin(), super->field_gaps.end()}};
     type.reference_map = super->reference_map;
     type.far_slots = super->far_slots;
   }
-  packer.place_all(type.fields, false);
+  std::vector<Field*> ordinary = fields_of(type, false);
+  std::erase_if(ordinary, [&](const Field* field) { return std::ranges::find(contended, field) != contended.end(); });
+  packer.place_all(std::move(ordinary));
+  if (!contended.empty()) {
+    Packer apart{packer.end + kContendedPadding, {}};
+    apart.place_all({contended.begin(), contended.end()});
+    packer.end = apart.end + kContendedPadding;
+  }
   type.fields_end = packer.end;
   type.base_size = align_up(packer.end, kObjectAlignment);
   if (!packer.gaps.empty()) type.field_gaps = copy_to(*type.loader, packer.gaps);
@@ -94,7 +104,7 @@ void lay_out_instance_fields(Class& type) {
 
 Extension lay_out_static_fields(Class& type, uint32_t mirror_base_size) {
   Packer packer{mirror_base_size, {}};
-  packer.place_all(type.fields, true);
+  packer.place_all(fields_of(type, true));
   const auto slots = std::ranges::count_if(
       type.fields, [](const Field& field) { return field.is_static() && field.type == BasicType::kReference; });
   return {static_cast<uint32_t>(align_up(packer.end, kObjectAlignment)), static_cast<uint32_t>(slots)};

@@ -8,7 +8,9 @@
 #include "vm/classfile/class_file.h"
 #include "vm/classfile/names.h"
 #include "vm/jdk/library_errors.h"
+#include "vm/jdk/library_loaders.h"
 #include "vm/jdk/method_handles.h"
+#include "vm/jdk/mirror.h"
 #include "vm/jdk/strings.h"
 #include "vm/runtime/access_control.h"
 #include "vm/runtime/exceptions.h"
@@ -175,7 +177,11 @@ bool check_final_write(JavaThread& thread, const Method& writer, const Field& fi
 Class* resolve_class(JavaThread& thread, Class& referrer, uint16_t index) {
   return resolve_once<Class>(thread, referrer, index, [&]() -> Class* {
     Class* type = load_class(thread, *referrer.loader, referrer.constants.text(index));
-    return type != nullptr && check_class_access(thread, referrer, *type) ? type : nullptr;
+    if (type == nullptr) return nullptr;
+    return check_package_access(thread, *referrer.loader, *type, protection_domain_of(thread, referrer)) &&
+                   check_class_access(thread, referrer, *type)
+               ? type
+               : nullptr;
   });
 }
 
@@ -224,7 +230,7 @@ Field* resolve_field_in(JavaThread& thread, Class* referrer, Class& type, std::s
       "loader constraint violation: when resolving field \"{}\" of type {}, the class loader {} of the current class, "
       "{}, and the class loader {} for the field's defining {}, {}, have different Class objects for type {} ({}; {})",
       name, dotted(disputed), referrer->loader->description(thread), referrer->external_name(),
-      holder.loader->description(thread), kind_of(holder), holder.external_name(), dotted(disputed),
+      holder.loader->description(thread), kind_of(holder.access_flags), holder.external_name(), dotted(disputed),
       describe_delegation(thread, *referrer), describe_delegation(thread, holder));
   return nullptr;
 }
