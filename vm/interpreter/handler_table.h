@@ -47,6 +47,12 @@ class HandlerTable {
  public:
   static constexpr int32_t kMissing = INT32_MIN;
 
+  // Two handlers that may have one that does the work of both.
+  struct Pair {
+    int32_t first, second;
+    bool operator==(const Pair&) const = default;
+  };
+
   HandlerTable() { operations_.fill(kMissing); }
 
   int32_t& operator()(Op op, BasicType type = BasicType::kVoid, Variant variant = Variant::kPlain) {
@@ -54,6 +60,14 @@ class HandlerTable {
     return operations_[row * static_cast<size_t>(Variant::kCount) + static_cast<size_t>(variant)];
   }
   int32_t& operator()(Stub stub) { return stubs_[static_cast<size_t>(stub)]; }
+
+  int32_t& operator()(Pair pair) {
+    Fusion& fusion = find(pair);
+    fusion.pair = pair;
+    return fusion.handler;
+  }
+  // The first handler, if the pair has none of its own.
+  int32_t fused(Pair pair) { return find(pair).handler != kMissing ? find(pair).handler : pair.first; }
 
   // A stub as an instruction, for a method's entry.
   const Instruction* entry(Stub stub) const { return &entries_[static_cast<size_t>(stub)]; }
@@ -64,10 +78,23 @@ class HandlerTable {
   }
 
  private:
+  struct Fusion {
+    Pair pair{};
+    int32_t handler = kMissing;
+  };
+
+  Fusion& find(Pair pair) {
+    for (uint32_t index = (pair.first * 0x9E3779B1U + pair.second * 0x85EBCA6BU) >> 16;; ++index) {
+      Fusion& fusion = fusions_[index % fusions_.size()];
+      if (fusion.handler == kMissing || fusion.pair == pair) return fusion;
+    }
+  }
+
   static constexpr std::string_view kTypes = "VILJZBCSFD";
 
   std::array<int32_t, static_cast<size_t>(Op::kArguments) * kTypes.size() * static_cast<size_t>(Variant::kCount)>
       operations_;
+  std::array<Fusion, 2048> fusions_;  // open addressing
   std::array<int32_t, static_cast<size_t>(Stub::kCount)> stubs_{};
   std::array<Instruction, static_cast<size_t>(Stub::kCount)> entries_{};
 };

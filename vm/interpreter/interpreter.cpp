@@ -11,6 +11,7 @@
 #include "vm/compiler/compiler.h"
 #include "vm/interpreter/handler_table.h"
 #include "vm/interpreter/quickening.h"
+#include "vm/interpreter/steps.h"
 #include "vm/jdk/builtins.h"
 #include "vm/runtime/allocation.h"
 #include "vm/runtime/arithmetic.h"
@@ -23,53 +24,13 @@ namespace winnow::vm {
 namespace {
 
 using enum BasicType;
+using steps::class_operand;
 using When = Liveness::When;
-
-// Every load acquires, which is free on x86-64, so volatile loads need no handlers of their own.
-template <BasicType kType>
-[[gnu::always_inline]] inline Value load(JavaThread& thread, Object* holder, size_t offset) {
-  if constexpr (kType == kReference)
-    return Value::of(gc::load(thread, holder, offset));
-  else
-    return Value::of(atomic_at<TypeOf<kType>>(holder->address() + offset).load(kAcquire));
-}
-
-template <BasicType kType, bool kIsVolatile = false>
-[[gnu::always_inline]] inline void store(JavaThread& thread, Object* holder, size_t offset, Value value) {
-  if constexpr (kType == kReference) {
-    gc::store(thread, holder, offset, value.object());
-    if (kIsVolatile) fence(kSeqCst);
-  } else {
-    const auto bits = value.as<TypeOf<kType>>();
-    atomic_at<TypeOf<kType>>(holder->address() + offset)
-        .store(kType == kBoolean ? bits & 1 : bits, kIsVolatile ? kSeqCst : kRelaxed);
-  }
-}
-
-template <BasicType kType>
-size_t element_offset(uint32_t index) {
-  return array_base_offset(kType) + (size_t{index} << size_shift(kType));
-}
-
-bool is_bad_index(const Object* array, uint32_t index) {
-  return array == nullptr || index >= static_cast<uint32_t>(array->length());
-}
-
-template <BasicType kType>
-bool may_store(const Object* array, Value& value) {
-  if constexpr (kType == kByte) {
-    if (class_of(array).component->primitive_type == kBoolean) value.bits &= 1;
-  } else if constexpr (kType == kReference) {
-    return value.object() == nullptr || is_subtype(class_of(value.object()), *class_of(array).component);
-  }
-  return true;
-}
 
 Method& method_of(Value* registers) { return *FrameHeader::of(registers).method; }
 RegisterForm& form_at(Value* registers) { return *method_of(registers).form.load(kRelaxed); }
-Class& class_operand(const Instruction* pc) { return *from_low_address<Class>(pc->high); }
+
 Method* selector_of(const Instruction* call) { return from_low_address<Method>(call->arguments().selector); }
-gc::RootCell* cell_at(uint32_t address) { return from_low_address<gc::RootCell>(address); }
 
 // Threads race on a counter, and may lose counts.
 bool count_down(const Instruction* pc) {
@@ -128,82 +89,57 @@ const Instruction* enter_first_time(JavaThread& thread, Method& method) {
 #define FAIL_IF(condition) if (condition) [[unlikely]] goto check_failed
 #define POLL() if (thread.poll_requested()) [[unlikely]] goto answer_poll
 
-#define BINARY(op, type) \
-  HANDLER(Op::op, type) { \
-    using T = TypeOf<type>; \
-    FAIL_IF(Op::op >= Op::kDiv && std::is_integral_v<T> && r[pc->c].as<T>() == 0); \
-    r[pc->a] = Value::of(compute(Op::op, r[pc->b].as<T>(), r[pc->c].as<T>())); \
-    NEXT(); \
-  }
-#define BINARY_IMMEDIATE(op, type) \
-  HANDLER(Op::op, type, Variant::kImmediate) { \
-    r[pc->a] = Value::of(compute<TypeOf<type>>(Op::op, r[pc->b].as<TypeOf<type>>(), pc->x)); \
-    NEXT(); \
-  }
-#define INTEGER_BINARY(op) BINARY(op, kInt) BINARY(op, kLong) BINARY_IMMEDIATE(op, kInt) BINARY_IMMEDIATE(op, kLong)
-#define NUMERIC_BINARY(op) INTEGER_BINARY(op) BINARY(op, kFloat) BINARY(op, kDouble)
-
-#define NEGATE(type) HANDLER(Op::kNegate, type) { r[pc->a] = Value::of(negate(r[pc->b].as<TypeOf<type>>())); NEXT(); }
-#define COMPARE(type) \
-  HANDLER(Op::kCompare, type) { \
-    r[pc->a] = Value::of(three_way(r[pc->b].as<TypeOf<type>>(), r[pc->c].as<TypeOf<type>>(), pc->x)); \
-    NEXT(); \
-  }
-#define CONVERT(from, to) \
-  HANDLER(Op::kConvert, k##to, Variant::kFrom##from) { \
-    r[pc->a] = Value::of(convert<TypeOf<k##to>>(r[pc->b].as<TypeOf<k##from>>())); \
-    NEXT(); \
-  }
-
+// What a handler does, given its key: an operation, a type and a variant.
+#define KEY(op, type, variant) Op::op, type, Variant::variant
+#define DO_STEP(...) FAIL_IF(!(steps::step<KEY(__VA_ARGS__)>(thread, r, pc))); ++pc
+#define STEP(...) DO_STEP(__VA_ARGS__); DISPATCH()
 // Each outcome has its own indirect jump, so that the processor predicts them apart.
-#define BRANCH_IF(condition) if (condition) JUMP(pc->x); NEXT()
-#define TYPED_BRANCH(op, type) \
-  HANDLER(Op::op, type) { BRANCH_IF(holds(Op::op, r[pc->a].as<TypeOf<type>>(), r[pc->b].as<TypeOf<type>>())); } \
-  HANDLER(Op::op, type, Variant::kImmediate) { \
-    BRANCH_IF(holds<TypeOf<type>>(Op::op, r[pc->a].as<TypeOf<type>>(), static_cast<int16_t>(pc->c))); \
-  }
-#define BRANCH(op) TYPED_BRANCH(op, kInt) TYPED_BRANCH(op, kLong)
+#define BRANCH(...) if (steps::is_taken<KEY(__VA_ARGS__)>(r, pc)) JUMP(pc->x); NEXT()
+#define LOOP(op, type, variant) \
+  if (Op::op == Op::kGoto) pc += pc->x; \
+  POLL(); \
+  if (Variant::variant == Variant::kCounting && count_down(pc)) [[unlikely]] goto hot_loop; \
+  NEXT()
+#define GOTO(...) JUMP(pc->x)
+#define RETURN(op, type, variant) \
+  const Value result = register_type(type) == kInt ? Value::of(narrow(type, r[pc->a].as<int32_t>())) : r[pc->a]; \
+  POP_FRAME(); \
+  if (type != kVoid) r[pc->a] = result; \
+  JUMP(2)
+#define SINGLE(action, ...) HANDLER(KEY(__VA_ARGS__)) { action(__VA_ARGS__); }
 
-#define LOADS(type) \
-  HANDLER(Op::kGetField, type) { \
-    Object* holder = r[pc->b].object(); \
-    FAIL_IF(holder == nullptr); \
-    r[pc->a] = load<type>(thread, holder, pc->high); \
-    NEXT(); \
-  } \
-  HANDLER(Op::kGetStatic, type) { \
-    r[pc->a] = load<type>(thread, gc::load_root(thread, cell_at(pc->low)), pc->high); \
-    NEXT(); \
-  } \
-  HANDLER(Op::kArrayLoad, type) { \
-    Object* array = r[pc->b].object(); \
-    const auto index = r[pc->c].as<uint32_t>(); \
-    FAIL_IF(is_bad_index(array, index)); \
-    r[pc->a] = load<type>(thread, array, element_offset<type>(index)); \
-    NEXT(); \
-  }
-#define FIELD_STORES(type, variant) \
-  HANDLER(Op::kPutField, type, Variant::variant) { \
-    Object* holder = r[pc->b].object(); \
-    FAIL_IF(holder == nullptr); \
-    store<type, Variant::variant == Variant::kSpecial>(thread, holder, pc->high, r[pc->a]); \
-    NEXT(); \
-  } \
-  HANDLER(Op::kPutStatic, type, Variant::variant) { \
-    Object* mirror = gc::load_root(thread, cell_at(pc->low)); \
-    store<type, Variant::variant == Variant::kSpecial>(thread, mirror, pc->high, r[pc->a]); \
-    NEXT(); \
-  }
-#define STORES(type) FIELD_STORES(type, kPlain) FIELD_STORES(type, kSpecial)
-#define ARRAY_STORE(type) \
-  HANDLER(Op::kArrayStore, type) { \
-    Object* array = r[pc->b].object(); \
-    const auto index = r[pc->c].as<uint32_t>(); \
-    Value value = r[pc->a]; \
-    FAIL_IF(is_bad_index(array, index) || !may_store<type>(array, value)); \
-    store<type>(thread, array, element_offset<type>(index), value); \
-    NEXT(); \
-  }
+#define PLAIN(op, type) SINGLE(STEP, op, type, kPlain)
+#define INTEGER(action, op) SINGLE(action, op, kInt, kPlain) SINGLE(action, op, kInt, kImmediate) \
+                            SINGLE(action, op, kLong, kPlain) SINGLE(action, op, kLong, kImmediate)
+#define NUMERIC(op) INTEGER(STEP, op) PLAIN(op, kFloat) PLAIN(op, kDouble)
+#define CONVERT(from, to) SINGLE(STEP, kConvert, k##to, kFrom##from)
+#define LOADS(type) PLAIN(kGetField, type) PLAIN(kGetStatic, type) PLAIN(kArrayLoad, type)
+#define FIELD_STORES(type) PLAIN(kPutField, type) SINGLE(STEP, kPutField, type, kSpecial) \
+                           PLAIN(kPutStatic, type) SINGLE(STEP, kPutStatic, type, kSpecial)
+#define STORES(type) FIELD_STORES(type) PLAIN(kArrayStore, type)
+
+// A superinstruction runs a step and then the next instruction, which stays in place for jumps to it. The firsts
+// and the seconds are those that came most often in the bundled applications.
+#define FUSED(first, action, ...) \
+  HANDLER(HandlerTable::Pair{handlers(KEY first), handlers(KEY(__VA_ARGS__))}) { DO_STEP first; action(__VA_ARGS__); }
+#define FUSED_CALL(first, stub) \
+  HANDLER(HandlerTable::Pair{handlers(KEY first), handlers(Stub::stub)}) { DO_STEP first; goto stub##_handler; }
+#define FUSE(...) FUSE_FIRST((__VA_ARGS__))
+#define FUSE_FIRST(first) \
+  FUSED(first, STEP, kMove, kVoid, kPlain) FUSED(first, STEP, kAdd, kInt, kImmediate) \
+  FUSED(first, STEP, kAdd, kInt, kPlain) FUSED(first, STEP, kAnd, kInt, kImmediate) \
+  FUSED(first, STEP, kMul, kDouble, kPlain) FUSED(first, STEP, kAdd, kDouble, kPlain) \
+  FUSED(first, STEP, kGetField, kInt, kPlain) FUSED(first, STEP, kGetField, kReference, kPlain) \
+  FUSED(first, STEP, kPutField, kInt, kPlain) FUSED(first, STEP, kArrayLength, kVoid, kPlain) \
+  FUSED(first, STEP, kArrayLoad, kInt, kPlain) FUSED(first, STEP, kArrayLoad, kByte, kPlain) \
+  FUSED(first, STEP, kArrayLoad, kReference, kPlain) \
+  FUSED(first, BRANCH, kIfEq, kInt, kImmediate) FUSED(first, BRANCH, kIfNe, kInt, kImmediate) \
+  FUSED(first, BRANCH, kIfEq, kLong, kImmediate) FUSED(first, BRANCH, kIfNe, kLong, kImmediate) \
+  FUSED(first, BRANCH, kIfEq, kInt, kPlain) FUSED(first, BRANCH, kIfNe, kInt, kPlain) \
+  FUSED(first, BRANCH, kIfLt, kInt, kPlain) FUSED(first, BRANCH, kIfGe, kInt, kPlain) \
+  FUSED(first, GOTO, kGoto, kVoid, kPlain) FUSED(first, LOOP, kGoto, kVoid, kBackEdge) \
+  FUSED(first, LOOP, kGoto, kVoid, kCounting) FUSED(first, RETURN, kReturn, kLong, kPlain) \
+  FUSED_CALL(first, kCallStatic) FUSED_CALL(first, kCallVirtual) FUSED_CALL(first, kCallInterface)
 
 // Pushes a frame for `target` and enters it; an appendix may follow. Arguments are copied in pairs, whether or not
 // both exist.
@@ -232,7 +168,7 @@ const Instruction* enter_first_time(JavaThread& thread, Method& method) {
   } while (false)
 #define RECEIVER() r[pc->arguments().inline_registers[0]].object()
 #define DISPATCHED_CALL(stub, lookup) \
-  HANDLER(Stub::stub) { \
+  HANDLER(Stub::stub) stub##_handler: { \
     FAIL_IF(RECEIVER() == nullptr); \
     Class& receiver = class_of(RECEIVER()); \
     const CallCache cache = CallCache::of(pc); \
@@ -245,8 +181,6 @@ const Instruction* enter_first_time(JavaThread& thread, Method& method) {
   }
 
 #define POP_FRAME() (pc = FrameHeader::of(r).call, r -= FrameHeader::of(r).caller_distance)
-#define RETURN(value) do { const Value result = (value); POP_FRAME(); r[pc->a] = result; JUMP(2); } while (false)
-#define NARROW_RETURN(type) HANDLER(Op::kReturn, type) { RETURN(Value::of(narrow(type, r[pc->a].as<int32_t>()))); }
 // A method without a result leaves the caller's registers alone.
 #define FINISH_CALL(value) do { if (pc->type != kVoid) r[pc->a] = (value); JUMP(2); } while (false)
 
@@ -263,17 +197,14 @@ template <class... Key>
   if (activation.pc != nullptr) goto resume;
 
 origin:
-  HANDLER(Op::kMove) { r[pc->a] = r[pc->b]; NEXT(); }
-  HANDLER(Op::kConstant) { r[pc->a].bits = pc->wide; NEXT(); }
+  PLAIN(kMove, kVoid) PLAIN(kConstant, kVoid) PLAIN(kLoadConstant, kVoid) PLAIN(kLoadConstant, kLong)
   HANDLER(Op::kOwnMirror) { r[pc->a] = Value::of(gc::load_root(thread, method_of(r).holder->mirror_cell)); NEXT(); }
-  HANDLER(Op::kLoadConstant) { r[pc->a] = Value::of(gc::load_root(thread, cell_at(pc->high))); NEXT(); }
-  HANDLER(Op::kLoadConstant, kLong) { r[pc->a] = *from_low_address<Value>(pc->high); NEXT(); }
 
-  NUMERIC_BINARY(kAdd) NUMERIC_BINARY(kSub) NUMERIC_BINARY(kMul) NUMERIC_BINARY(kDiv) NUMERIC_BINARY(kRem)
-  INTEGER_BINARY(kAnd) INTEGER_BINARY(kOr) INTEGER_BINARY(kXor)
-  INTEGER_BINARY(kShl) INTEGER_BINARY(kShr) INTEGER_BINARY(kUshr)
-  NEGATE(kInt) NEGATE(kLong) NEGATE(kFloat) NEGATE(kDouble)
-  COMPARE(kLong) COMPARE(kFloat) COMPARE(kDouble)
+  NUMERIC(kAdd) NUMERIC(kSub) NUMERIC(kMul) NUMERIC(kDiv) NUMERIC(kRem)
+  INTEGER(STEP, kAnd) INTEGER(STEP, kOr) INTEGER(STEP, kXor)
+  INTEGER(STEP, kShl) INTEGER(STEP, kShr) INTEGER(STEP, kUshr)
+  PLAIN(kNegate, kInt) PLAIN(kNegate, kLong) PLAIN(kNegate, kFloat) PLAIN(kNegate, kDouble)
+  PLAIN(kCompare, kLong) PLAIN(kCompare, kFloat) PLAIN(kCompare, kDouble)
   CONVERT(Int, Byte) CONVERT(Int, Char) CONVERT(Int, Short)
   CONVERT(Int, Long) CONVERT(Int, Float) CONVERT(Int, Double)
   CONVERT(Long, Int) CONVERT(Long, Float) CONVERT(Long, Double)
@@ -282,8 +213,9 @@ origin:
 
   // Control.
 
-  BRANCH(kIfEq) BRANCH(kIfNe) BRANCH(kIfLt) BRANCH(kIfGe) BRANCH(kIfGt) BRANCH(kIfLe)
-  HANDLER(Op::kGoto) { JUMP(pc->x); }
+  INTEGER(BRANCH, kIfEq) INTEGER(BRANCH, kIfNe) INTEGER(BRANCH, kIfLt)
+  INTEGER(BRANCH, kIfGe) INTEGER(BRANCH, kIfGt) INTEGER(BRANCH, kIfLe)
+  SINGLE(GOTO, kGoto, kVoid, kPlain)
   HANDLER(Op::kSwitch) { JUMP(from_low_address<SwitchTable>(pc->x)->jump_for(r[pc->a].as<int32_t>())); }
   HANDLER(Op::kSwitch, kVoid, Variant::kDense) {
     const auto* table = from_low_address<SwitchTable>(pc->x);
@@ -291,19 +223,8 @@ origin:
     JUMP(index < table->count ? table->cases()[index].jump : table->default_jump);
   }
 
-  HANDLER(Op::kLoop) { POLL(); NEXT(); }
-  HANDLER(Op::kGoto, kVoid, Variant::kBackEdge) { pc += pc->x; POLL(); NEXT(); }
-  HANDLER(Op::kLoop, kVoid, Variant::kCounting) {
-    POLL();
-    if (count_down(pc)) [[unlikely]] goto hot_loop;
-    NEXT();
-  }
-  HANDLER(Op::kGoto, kVoid, Variant::kCounting) {
-    pc += pc->x;
-    POLL();
-    if (count_down(pc)) [[unlikely]] goto hot_loop;
-    NEXT();
-  }
+  SINGLE(LOOP, kLoop, kVoid, kPlain) SINGLE(LOOP, kLoop, kVoid, kCounting)
+  SINGLE(LOOP, kGoto, kVoid, kBackEdge) SINGLE(LOOP, kGoto, kVoid, kCounting)
 
   HANDLER(Op::kThrow) {
     FAIL_IF(r[pc->a].object() == nullptr);
@@ -315,18 +236,9 @@ origin:
   // Objects.
 
   LOADS(kByte) LOADS(kChar) LOADS(kShort) LOADS(kInt) LOADS(kLong) LOADS(kReference)
-  STORES(kBoolean) STORES(kByte) STORES(kShort) STORES(kInt) STORES(kLong) STORES(kReference)
-  ARRAY_STORE(kByte) ARRAY_STORE(kShort) ARRAY_STORE(kInt) ARRAY_STORE(kLong) ARRAY_STORE(kReference)
-  HANDLER(Op::kGetField, kReference, Variant::kSpecial) {
-    FAIL_IF(r[pc->b].object() == nullptr);
-    r[pc->a] = Value::of(gc::load_weak(thread, r[pc->b].object(), pc->high));
-    NEXT();
-  }
-  HANDLER(Op::kArrayLength) {
-    FAIL_IF(r[pc->b].object() == nullptr);
-    r[pc->a] = Value::of(r[pc->b].object()->length());
-    NEXT();
-  }
+  FIELD_STORES(kBoolean) STORES(kByte) STORES(kShort) STORES(kInt) STORES(kLong) STORES(kReference)
+  SINGLE(STEP, kGetField, kReference, kSpecial)
+  PLAIN(kArrayLength, kVoid) PLAIN(kCheckCast, kVoid) PLAIN(kInstanceOf, kVoid)
 
   HANDLER(Op::kNew) {
     if (Object* memory = gc::allocate_fast(thread, class_operand(pc).base_size)) [[likely]] {
@@ -355,11 +267,6 @@ origin:
     NEXT();
   }
 
-  HANDLER(Op::kCheckCast) {
-    FAIL_IF(r[pc->a].object() != nullptr && !is_subtype(class_of(r[pc->a].object()), class_operand(pc)));
-    NEXT();
-  }
-  HANDLER(Op::kInstanceOf) { r[pc->a] = Value::of(is_instance(r[pc->b].object(), class_operand(pc))); NEXT(); }
   HANDLER(Op::kLock) { FAIL_IF(r[pc->a].object() == nullptr); SLOW_PATH(lock(thread, r[pc->a].object())); NEXT(); }
   HANDLER(Op::kUnlock) {
     FAIL_IF(r[pc->a].object() == nullptr);
@@ -379,7 +286,7 @@ origin:
 
   // Calls and returns.
 
-  HANDLER(Stub::kCallStatic) { CALL(selector_of(pc)); }
+  HANDLER(Stub::kCallStatic) kCallStatic_handler: { CALL(selector_of(pc)); }
   HANDLER(Stub::kCallDirect) { FAIL_IF(RECEIVER() == nullptr); CALL(selector_of(pc)); }
   DISPATCHED_CALL(kCallVirtual, &*receiver.vtable()[selector_of(pc)->vtable_index])
   DISPATCHED_CALL(kCallInterface, DispatchTable::of(receiver).find(selector_of(pc)))
@@ -391,12 +298,12 @@ origin:
   }
   HANDLER(Stub::kCallWithAppendix) {
     FAIL_IF(has_receiver(pc->op) && RECEIVER() == nullptr);
-    CALL(selector_of(pc), Value::of(gc::load_root(thread, cell_at(pc->low))));
+    CALL(selector_of(pc), Value::of(steps::load_root(thread, pc->low)));
   }
 
-  HANDLER(Op::kReturn) { POP_FRAME(); JUMP(2); }
-  HANDLER(Op::kReturn, kLong) { RETURN(r[pc->a]); }
-  NARROW_RETURN(kBoolean) NARROW_RETURN(kByte) NARROW_RETURN(kChar) NARROW_RETURN(kShort)
+  SINGLE(RETURN, kReturn, kVoid, kPlain) SINGLE(RETURN, kReturn, kLong, kPlain)
+  SINGLE(RETURN, kReturn, kBoolean, kPlain) SINGLE(RETURN, kReturn, kByte, kPlain)
+  SINGLE(RETURN, kReturn, kChar, kPlain) SINGLE(RETURN, kReturn, kShort, kPlain)
   HANDLER(Stub::kExit) { return r[0]; }
 
   // Entries to a method.
@@ -443,6 +350,13 @@ origin:
     DISPATCH();
   }
   HANDLER(Stub::kCompiled) { goto enter_compiled; }
+
+  FUSE(kMove, kVoid, kPlain) FUSE(kConstant, kVoid, kPlain)
+  FUSE(kAdd, kInt, kImmediate) FUSE(kAdd, kInt, kPlain) FUSE(kMul, kDouble, kPlain) FUSE(kAdd, kDouble, kPlain)
+  FUSE(kGetField, kInt, kPlain) FUSE(kGetField, kReference, kPlain) FUSE(kGetField, kByte, kPlain)
+  FUSE(kGetField, kLong, kPlain) FUSE(kGetStatic, kByte, kPlain) FUSE(kPutField, kInt, kPlain)
+  FUSE(kArrayLoad, kInt, kPlain) FUSE(kArrayLoad, kByte, kPlain) FUSE(kArrayLoad, kReference, kPlain)
+  FUSE(kArrayLength, kVoid, kPlain) FUSE(kCheckCast, kVoid, kPlain)
   return {};
 
 hot_loop:

@@ -50,6 +50,18 @@ int32_t first_handler(const Instruction& instruction) {
   }
 }
 
+Atomic<int32_t>& handler_of(const Instruction& instruction) {
+  return atomic_at<int32_t>(reinterpret_cast<uintptr_t>(&instruction.handler));
+}
+
+// Gives the instruction before this one a handler that runs both, if there is one for the pair.
+void fuse_with_previous(const Instruction* pc, int32_t handler) {
+  if (pc[-1].op == Op::kArguments) return;
+  const int32_t previous = handler_of(pc[-1]).load(kAcquire);
+  const int32_t fused = handlers.fused({previous, handler});
+  if (fused != previous) handler_of(pc[-1]).store(fused, kRelease);
+}
+
 void choose_handlers(RegisterForm& form) {
   for (Instruction& instruction : form.instructions) {
     if (instruction.op == Op::kArguments) continue;
@@ -59,6 +71,7 @@ void choose_handlers(RegisterForm& form) {
       instruction.arguments().callee_offset = form.register_count + FrameHeader::kValues;
     instruction.handler = first_handler(instruction);
     WINNOW_CHECK(instruction.handler != HandlerTable::kMissing);
+    if (instruction.op != Op::kEnter) fuse_with_previous(&instruction, instruction.handler);
   }
 }
 
@@ -152,7 +165,9 @@ int32_t quicken(JavaThread& thread, RegisterForm& form, const Instruction* pc) {
   const int32_t handler = quicken_linked(form, instruction);
   WINNOW_CHECK(handler != HandlerTable::kMissing);
   if (needed == nullptr || needed->is_initialized()) {
-    atomic_at<int32_t>(reinterpret_cast<uintptr_t>(&instruction.handler)).store(handler, kRelease);
+    handler_of(instruction).store(handler, kRelease);
+    fuse_with_previous(pc, handler);
+    if (!has_arguments(pc->op) && !needs_linking(pc[1].op)) fuse_with_previous(pc + 1, first_handler(pc[1]));
   }
   return handler;
 }

@@ -4,6 +4,7 @@
 // addresses that its locals and operands hold, so `ret` becomes a plain jump.
 #include <algorithm>
 #include <map>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -254,11 +255,12 @@ class Translator {
   void binary(Op op, BasicType type) {
     const bool commutes = op == Op::kAdd || (op >= Op::kMul && op <= Op::kXor);
     if (commutes && is_small_integer<int32_t>(stack_.peek(1))) std::swap(stack_.peek(), stack_.peek(1));
-    const int64_t right = integer_of(stack_.peek());
+    int64_t right = integer_of(stack_.peek());
     // An immediate divisor is one that cannot trap.
     if (!is_small_integer<int32_t>(stack_.peek()) || (op >= Op::kDiv && (right == 0 || right == -1))) {
       return produce(op, type, 2);
     }
+    if (op == Op::kSub && right != INT32_MIN) std::tie(op, right) = std::pair(Op::kAdd, -right);
     const Register left = stack_.load(1);
     stack_.drop(2);
     draft_.emit(op, type, stack_.push_result(type), left, kImmediate, static_cast<int32_t>(right));
