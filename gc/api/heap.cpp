@@ -65,6 +65,7 @@ void detach_mutator(Thread& thread) {
 void collect(Thread& /*thread*/, Request request) {
   const bool is_explicit = request == Request::kExplicit;
   if (!heap_state->collects || (is_explicit && heap_state->environment.settings.ignore_explicit)) return;
+  if (is_explicit && heap_state->collector->collect_concurrently()) return;
   const bool last_ditch = request == Request::kLastDitch;
   const Locked locked(collection_mutex());
   Pause pause(is_explicit ? "System.gc()" : last_ditch ? "Metadata GC Clear Soft References" : "Metadata GC Threshold");

@@ -51,6 +51,9 @@ class Collector {
   // Collects, so that `wanted` bytes can then be acquired. No thread has a TLAB.
   virtual void collect(Pause& pause, Effort effort, size_t wanted) = 0;
 
+  // Serves System.gc() with a concurrent cycle, and waits for it; or returns false.
+  virtual bool collect_concurrently() { return false; }
+
   // Any thread may ask. The number and order of each never change. With no cycles, `collect` is never called.
   virtual std::vector<Pool> pools() const = 0;
   virtual std::vector<std::string_view> cycles() const = 0;
@@ -66,6 +69,8 @@ class Collector {
   // These bracket each pause, outside verification. In between, slots and root cells hold plain references.
   virtual void enter_pause(const StoppedWorld& /*world*/) {}
   virtual void leave_pause(const StoppedWorld& /*world*/) {}
+  // On the same thread, once the mutators run again.
+  virtual void after_pause() {}
 
   // For the verifier: whether objects may lie at this address in the heap, and what is wrong with an edge between
   // two sound objects, if anything.

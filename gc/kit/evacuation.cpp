@@ -51,10 +51,11 @@ struct CopyBuffer {
 
 class Evacuation::Worker final : public TraceWorker {
  public:
-  explicit Worker(Evacuation& evacuation)
+  Worker(Evacuation& evacuation, unsigned index)
       : TraceWorker(evacuation),
         evacuation_(evacuation),
         plan_(evacuation.plan_),
+        index_(index),
         threshold_(plan_.tenuring_threshold) {
     buffers_[0].space = plan_.survivor_space;
     buffers_[1].space = &plan_.old_space;
@@ -114,7 +115,7 @@ class Evacuation::Worker final : public TraceWorker {
     [[gnu::always_inline]] void update(Slot* slot, Object* survivor) const {
       slot_bits(slot).store(Slot::encode_not_null(survivor), kRelaxed);
       const BlockKind kind = kinds[survivor];
-      if (kind >= BlockKind::kWatched && kind <= BlockKind::kKeptYoung) remember(slot, kind);
+      if (kind > BlockKind::kOld) remember(slot, kind);
     }
 
     [[gnu::always_inline]] void remember(Slot* slot, BlockKind target) const {
@@ -128,9 +129,10 @@ class Evacuation::Worker final : public TraceWorker {
   Visitor visitor() { return {*this, evacuation_.kinds_}; }
 
   void remember_old_slot(Slot* slot, BlockKind target) {
-    if (target != BlockKind::kWatched) return plan_.remembered->young.add(slot);
+    if (stays_young(target)) return plan_.remembered->young.add(slot);
+    if (target != BlockKind::kWatched && plan_.promoted_kind != BlockKind::kWatched) return;
     watched_.push_back(slot);
-    if (watched_.size() == RememberedSet::kBufferBytes / sizeof(Slot*)) report_watched();
+    if (watched_.size() == RememberedSet::Buffer::kLength) report_watched();
   }
 
   void report_watched() {
@@ -190,7 +192,7 @@ class Evacuation::Worker final : public TraceWorker {
 
   [[gnu::noinline]] Outcome evacuate_slowly(Object* object, Header header, size_t size, bool promote) {
     if ((header.status() & kKeptBit) != 0) return {object, false};
-    if (evacuation_.kinds_[object] < BlockKind::kFromYoung) return keep(object, header);
+    if (evacuation_.kinds_[object] < BlockKind::kFromYoung) return keep(object, header, size);
     for (const bool to_old : {promote, true}) {
       CopyBuffer& buffer = buffers_[to_old];
       if (size <= buffer.free.size() || (size <= kLargestRefillingObject && refill(buffer, size, buffer.next_size))) {
@@ -207,14 +209,16 @@ class Evacuation::Worker final : public TraceWorker {
       if (!to_old && size <= kLargestRefillingObject) threshold_ = 0;  // the survivor space is full
     }
     ran_out_of_room_ = true;
-    return keep(object, header);
+    return keep(object, header, size);
   }
 
-  Outcome keep(Object* object, Header header) {
+  Outcome keep(Object* object, Header header, size_t size) {
     const Outcome outcome = claim(object, header, Header(header.bits() | kKeptBit), object);
     if (outcome.won) {
       plan_.kept.starts.set(object->address());
       plan_.kept.in_block[object->address()].store(true, kRelaxed);
+      // A compaction may have left it across two blocks.
+      if (size <= kBlockSize) plan_.kept.in_block[object->address() + size - 1].store(true, kRelaxed);
     }
     return outcome;
   }
@@ -222,7 +226,7 @@ class Evacuation::Worker final : public TraceWorker {
   bool refill(CopyBuffer& buffer, size_t least, size_t most) {
     if (least >= buffer.failed_size || refills_until_failure_ == 0) return false;
     --refills_until_failure_;
-    const Span fresh = buffer.space->acquire(least, most);
+    const Span fresh = buffer.space->acquire(least, most, index_);
     if (fresh.empty()) return false;
     retire(buffer);
     buffer.free = fresh;
@@ -231,15 +235,16 @@ class Evacuation::Worker final : public TraceWorker {
     return true;
   }
 
-  static void retire(CopyBuffer& buffer) {
+  void retire(CopyBuffer& buffer) const {
     const size_t filled = buffer.free.start - buffer.start;
     buffer.filled += filled;
     if (buffer.marks != nullptr && filled != 0) buffer.marks->mark(buffer.start, filled, false);
-    if (!buffer.free.empty()) buffer.space->give_back(buffer.free);
+    if (!buffer.free.empty()) buffer.space->give_back(buffer.free, index_);
   }
 
   Evacuation& evacuation_;
   const EvacuationPlan& plan_;
+  const unsigned index_;
   unsigned threshold_;
   std::array<CopyBuffer, 2> buffers_;  // survivor, old
   AgeTable copied_{};
@@ -250,7 +255,7 @@ class Evacuation::Worker final : public TraceWorker {
 
 Evacuation::Evacuation(const Environment& environment, WorkerPool& pool, TraceRules rules, const EvacuationPlan& plan)
     : Trace(environment, pool, rules), plan_(plan), kinds_(plan.blocks.kinds()) {
-  for (unsigned index = 0; index < pool.size(); ++index) workers_.push_back(std::make_unique<Worker>(*this));
+  for (unsigned index = 0; index < pool.size(); ++index) workers_.push_back(std::make_unique<Worker>(*this, index));
 }
 
 void Evacuation::condemn(std::span<const uintptr_t> blocks, BlockKind kind) {
@@ -310,7 +315,7 @@ Evacuated Evacuation::run(const StoppedWorld& world, const Tasks* more_slots) {
   for (const auto& worker : workers_) static_cast<Worker&>(*worker).finish(result);
   for (const uintptr_t block : small_blocks_) {
     if (restore_kept_objects(block, true)) {
-      plan_.blocks.set_kind(block_at(block), BlockKind::kOld);
+      plan_.blocks.set_kind(block_at(block), plan_.promoted_kind);
       result.kept_blocks.push_back(block);
     } else {
       plan_.blocks.release(block_at(block));
@@ -322,7 +327,7 @@ Evacuated Evacuation::run(const StoppedWorld& world, const Tasks* more_slots) {
       plan_.blocks.release(large.blocks);
       continue;
     }
-    plan_.blocks.set_kind(large.blocks, young ? BlockKind::kYoung : BlockKind::kOld);
+    plan_.blocks.set_kind(large.blocks, young ? BlockKind::kYoung : plan_.promoted_kind);
     const bool has_slots = Object::at(large.blocks.start)->shape().kind != ShapeKind::kPrimitiveArray;
     (young ? result.young_large : result.old_large).push_back({large.blocks, large.age + 1, has_slots});
   }

@@ -38,6 +38,8 @@ struct EvacuationPlan {
   Space* survivor_space = nullptr;
   unsigned tenuring_threshold = 0;
   RememberedSet* remembered = nullptr;
+  // The kind of the blocks that become old in place.
+  BlockKind promoted_kind = BlockKind::kOld;
   // If set, whatever becomes old is marked here, for a concurrent trace that will not visit it.
   const LiveMap* mark_promoted = nullptr;
 };

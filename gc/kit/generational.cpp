@@ -53,7 +53,7 @@ std::vector<Pool> Generational::pools() const {
 }
 
 void Generational::enter_pause(const StoppedWorld& world) {
-  world.for_each_thread([this](Thread& thread) { remembered_.flush(thread); });
+  world.for_each_thread([this](Thread& thread) { RememberedSet::Buffer::flush(thread, remembered_); });
 }
 
 std::string_view Generational::check_edge(Slot* slot, Object* target) const {
@@ -81,6 +81,7 @@ Evacuated Generational::collect_young(Pause& pause, const Extras& extras) {
                          .survivor_space = &survivor_space_,
                          .tenuring_threshold = threshold,
                          .remembered = &remembered_,
+                         .promoted_kind = extras.promoted_kind,
                          .mark_promoted = extras.mark_promoted});
   nursery_.take(survivor_blocks_, large_survivors_);
   evacuation.condemn(survivor_blocks_, BlockKind::kFromYoung);
@@ -99,6 +100,8 @@ Evacuated Generational::collect_young(Pause& pause, const Extras& extras) {
   size_t survivor_bytes = survivor_blocks_.size() * kBlockSize;
   for (const LargeObject& large : large_survivors_) survivor_bytes += large.blocks.size();
   survivor_bytes_.store(survivor_bytes, kRelaxed);
+  if (extras.old_blocks.empty()) promoted_bytes_ += result.promoted_bytes + result.kept_blocks.size() * kBlockSize;
+  for (const LargeObject& large : result.old_large) promoted_bytes_ += large.blocks.size();
   adapt_tenuring(result, eden_used);
   sizer_.count_collection(start);
   return result;
@@ -136,7 +139,7 @@ void Generational::collect_full(Pause& pause, Effort effort, size_t wanted) {
   remembered_.young.clear();
   take_dirty_chunks();
   old_space().reset();
-  for (const Span gap : result.gaps) old_space().give_back(gap);
+  for (const Span gap : result.gaps) old_space().give_back(gap, 0);
 
   sizer_.count_collection(start);
   sizer_.fit(blocks_.used(), wanted == 0 && effort != Effort::kUsual);

@@ -13,8 +13,8 @@ namespace winnow::gc {
 class Generational : public BlockCollector {
  public:
   std::vector<Pool> pools() const override;
-  void attach(Thread& thread) override { RememberedSet::attach(thread); }
-  void detach(Thread& thread) override { remembered_.detach(thread); }
+  void attach(Thread& thread) override { RememberedSet::Buffer::attach(thread); }
+  void detach(Thread& thread) override { RememberedSet::Buffer::detach(thread, remembered_); }
   void enter_pause(const StoppedWorld& world) override;
   std::string_view check_edge(Slot* slot, Object* target) const override;
   std::string_view check_root(RootCell* cell, Object* target) const override;
@@ -28,6 +28,7 @@ class Generational : public BlockCollector {
   // What a young collection does besides its usual work.
   struct Extras {
     bool promote_all = false;
+    BlockKind promoted_kind = BlockKind::kOld;
     const LiveMap* mark_promoted = nullptr;
     // Old blocks to evacuate too, and tasks that trace the old slots that lead into them.
     std::span<const uintptr_t> old_blocks{};
@@ -47,6 +48,8 @@ class Generational : public BlockCollector {
   size_t usual_eden_size() const;
   size_t old_bytes() const;
   size_t free_bytes() const;
+  // All that young collections have added to the old generation.
+  size_t promoted_bytes() const { return promoted_bytes_; }
 
   RememberedSet remembered_;
   LiveMap live_map_;
@@ -63,6 +66,7 @@ class Generational : public BlockCollector {
 
   unsigned tenuring_threshold_;
   size_t expected_copy_ = 0;  // what the next young collection will probably need
+  size_t promoted_bytes_ = 0;
   size_t room_after_full_;
   bool old_generation_full_ = false;
 };

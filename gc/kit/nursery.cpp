@@ -9,7 +9,7 @@ Span Nursery::acquire(size_t least, size_t most) {
   const size_t left = budget() - std::min(budget(), used());
   if (footprint(least) > left) return {};
   if (least <= kLargestSmallObject) {
-    const Span buffer = small_.acquire(least, std::min(most, align_down(left, kObjectAlignment)));
+    const Span buffer = small_.acquire(least, std::min(most, align_down(left, kObjectAlignment)), 0);
     used_.store(used() + buffer.size(), kRelaxed);
     return buffer;
   }

@@ -38,6 +38,7 @@ Pause::~Pause() {
                                        .after = after,
                                        .time_to_safepoint = stopped - requested,
                                        .duration = released - requested});
+  heap_state->collector->after_pause();
 }
 
 }  // namespace winnow::gc

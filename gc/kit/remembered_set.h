@@ -8,8 +8,8 @@
 
 #include <span>
 
-#include "gc/kit/barriers.h"
 #include "gc/kit/slot_set.h"
+#include "gc/kit/thread_buffer.h"
 
 namespace winnow::gc {
 
@@ -24,24 +24,15 @@ class Watcher {
 
 class RememberedSet {
  public:
-  static constexpr size_t kCursorWord = 2;
-  static constexpr size_t kBufferBytes = 4 * kKiB;  // a buffer is aligned to this
+  using Buffer = ThreadBuffer<RememberedSet, Slot*, 2>;
 
   explicit RememberedSet(const Blocks& blocks) : young(blocks.heap()), kinds(blocks.kinds()) {}
 
-  static void attach(Thread& thread);
-  void detach(Thread& thread);
-  // Empties the buffer of the calling thread, or of a stopped one.
-  void flush(Thread& thread);
-  // The barrier's slow path.
-  static void flush_full_buffer(uintptr_t self, uintptr_t thread);
+  void consume(std::span<Slot*> slots);
 
   SlotSet young;
   const BlockKinds kinds;
   Watcher* watcher = nullptr;  // a collector that watches blocks sets it at start-up
-
- private:
-  void sort(std::span<Slot*> slots);
 };
 
 template <class Self>
@@ -50,8 +41,10 @@ struct RememberingBarriers : PlainBarriers<Self> {
 
   template <class Ops, class Word>
   void after_write(Ops& ops, Word holder, Word slot, Word value) const {
-    ops.when(kind_of(ops, holder) != static_cast<uint8_t>(BlockKind::kYoung),
-             [&] { ops.rarely(kind_of(ops, value) > static_cast<uint8_t>(BlockKind::kOld), [&] { log(ops, slot); }); });
+    ops.when(kind_of(ops, holder) != static_cast<uint8_t>(BlockKind::kYoung), [&] {
+      ops.rarely(kind_of(ops, value) > static_cast<uint8_t>(BlockKind::kOld),
+                 [&] { RememberedSet::Buffer::log(ops, set, slot); });
+    });
   }
 
   // Every new object is young.
@@ -61,29 +54,21 @@ struct RememberingBarriers : PlainBarriers<Self> {
   }
 
   void copy(Thread& thread, Object* /*source*/, Slot* from, Object* target, Slot* to, size_t count) const {
-    copy_slots(from, to, count);
-    if (BlockKinds{kinds}[target] == BlockKind::kYoung) return;
+    const BlockKinds kind{kinds};
+    if (kind[target] == BlockKind::kYoung) return copy_slots(from, to, count);
     DirectOps ops(&thread);
-    for (size_t index = 0; index < count; ++index) {
+    for (size_t step = 0; step < count; ++step) {
+      const size_t index = to < from ? step : count - 1 - step;
       const auto slot = reinterpret_cast<uintptr_t>(to + index);
-      if (BlockKinds{kinds}[DirectOps::decode(DirectOps::load_slot(slot))] > BlockKind::kOld) log(ops, slot);
+      const uintptr_t bits = DirectOps::load_slot(reinterpret_cast<uintptr_t>(from + index));
+      DirectOps::store_slot(slot, bits);
+      if (kind[Slot::decode_not_null(bits)] > BlockKind::kOld) RememberedSet::Buffer::log(ops, set, slot);
     }
   }
 
   template <class Ops, class Word>
   Word kind_of(Ops& ops, Word object) const {
     return ops.load8((object >> kBlockShift) + kinds);
-  }
-
-  template <class Ops, class Word>
-  void log(Ops& ops, Word slot) const {
-    const Word cursor = ops.thread() + thread_word_offset(RememberedSet::kCursorWord);
-    const Word entry = ops.load64(cursor);
-    ops.store64(entry, slot);
-    const Word next = entry + sizeof(Slot*);
-    ops.store64(cursor, next);
-    ops.rarely((next & (RememberedSet::kBufferBytes - 1)) == 0,
-               [&] { ops.call(&RememberedSet::flush_full_buffer, reinterpret_cast<uintptr_t>(&set), ops.thread()); });
   }
 
   RememberedSet& set;

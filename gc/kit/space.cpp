@@ -10,7 +10,7 @@ constexpr size_t kSmallestOpenSpan = 512;
 
 }  // namespace
 
-Span BumpSpace::acquire(size_t least, size_t most) {
+Span BumpSpace::acquire(size_t least, size_t most, unsigned /*worker*/) {
   const Locked locked(mutex_);
   size_t available = available_.load(kRelaxed);
   if (open_.empty() || open_.back().size() < least) {
@@ -18,7 +18,7 @@ Span BumpSpace::acquire(size_t least, size_t most) {
     const Span block = blocks_.allocate(kBlockSize, kind_);
     if (block.empty()) return {};
     budget_ -= kBlockSize;
-    taken_.push_back(block.start);
+    if (listed_) taken_.push_back(block.start);
     open_.push_back(block);
     available += kBlockSize;
   }
@@ -32,7 +32,7 @@ Span BumpSpace::acquire(size_t least, size_t most) {
   return buffer;
 }
 
-void BumpSpace::give_back(Span unused) {
+void BumpSpace::give_back(Span unused, unsigned /*worker*/) {
   if (unused.size() < kSmallestOpenSpan) return;
   const Locked locked(mutex_);
   open_.push_back(unused);

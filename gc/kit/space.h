@@ -9,13 +9,13 @@
 
 namespace winnow::gc {
 
-// Any thread may call these.
+// Any thread may call these. Those that call at once name different workers.
 class Space {
  public:
   // Between `least` and `most` bytes within one block, or nothing if the space is full.
-  virtual Span acquire(size_t least, size_t most) = 0;
+  virtual Span acquire(size_t least, size_t most, unsigned worker) = 0;
   // Returns memory within one block of the space that holds no object.
-  virtual void give_back(Span unused) = 0;
+  virtual void give_back(Span unused, unsigned worker) = 0;
   // Forgets all of its unused memory. The world is stopped.
   virtual void reset() = 0;
   // How much unused memory it has in its blocks.
@@ -28,10 +28,11 @@ class Space {
 // Fills one block after another.
 class BumpSpace final : public Space {
  public:
-  BumpSpace(Blocks& blocks, BlockKind kind) : blocks_(blocks), kind_(kind) {}
+  // Only a space that is `listed` supports `take_blocks`.
+  BumpSpace(Blocks& blocks, BlockKind kind, bool listed = true) : blocks_(blocks), kind_(kind), listed_(listed) {}
 
-  Span acquire(size_t least, size_t most) override;
-  void give_back(Span unused) override;
+  Span acquire(size_t least, size_t most, unsigned worker) override;
+  void give_back(Span unused, unsigned worker) override;
   void reset() override;
   size_t available() const override { return available_.load(kRelaxed); }
 
@@ -45,6 +46,7 @@ class BumpSpace final : public Space {
  private:
   Blocks& blocks_;
   const BlockKind kind_;
+  const bool listed_;
   Mutex mutex_;
   std::vector<Span> open_;  // allocation is from the last
   std::vector<uintptr_t> taken_;

@@ -81,6 +81,8 @@ class Trace {
 
   // A concurrent trace takes those steps apart. This only fills the workers' stacks.
   void push_roots(const StoppedWorld& world);
+  // Puts one more root on a stack, between runs.
+  void push_root(Object* object) { workers_[0]->trace_root(object); }
   // Runs the tasks, and then the closure, on up to `workers` workers. Returns false if `interrupt` became true;
   // then tasks may be left unclaimed, and a later call goes on with the closure.
   bool run(std::span<const Tasks> tasks, unsigned workers = ~0U, const Atomic<bool>* interrupt = nullptr);

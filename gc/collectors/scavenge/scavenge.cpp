@@ -7,7 +7,8 @@ namespace {
 
 class Scavenge final : public Generational {
  public:
-  explicit Scavenge(const Environment& environment) : Generational(environment), old_space_(blocks_, BlockKind::kOld) {
+  explicit Scavenge(const Environment& environment)
+      : Generational(environment), old_space_(blocks_, BlockKind::kOld, false) {
     install_barriers(GenerationalBarriers(remembered_));
   }
 
@@ -19,7 +20,6 @@ class Scavenge final : public Generational {
       pause.describe("Full", kFullCycle);
       collect_full(pause, effort, wanted);
     }
-    old_space_.take_blocks();
     plan_eden(effort, wanted);
   }
 

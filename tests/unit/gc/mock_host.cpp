@@ -26,7 +26,9 @@ const std::vector<std::string> kDefaults{"MaxHeapSize=16m",
                                          "MaxTenuringThreshold=15",
                                          "-DisableExplicitGC",
                                          "StatsFile=",
-                                         "-AlwaysPreTouch"};
+                                         "-AlwaysPreTouch",
+                                         "ConcGCThreads=1",
+                                         "-ExplicitGCInvokesConcurrent"};
 
 void apply_options(const std::vector<std::string>& options) {
   for (const std::string& option : options) {

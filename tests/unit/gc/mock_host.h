@@ -88,9 +88,10 @@ uint64_t pause_count();
 uint64_t cycle_count(std::string_view name);
 int64_t counter_value(std::string_view name);
 
-// Every collector that collects, and those with generations.
-inline const std::vector<std::string> kCollectors{"semispace", "scramble", "scavenge"};
-inline const std::vector<std::string> kGenerationalCollectors{"scavenge"};
+// Every collector that collects, those with generations, and those that mark concurrently.
+inline const std::vector<std::string> kCollectors{"semispace", "scramble", "scavenge", "cms", "region"};
+inline const std::vector<std::string> kGenerationalCollectors{"scavenge", "cms", "region"};
+inline const std::vector<std::string> kConcurrentCollectors{"cms", "region"};
 
 class CollectorTest : public testing::TestWithParam<std::string> {
  protected:

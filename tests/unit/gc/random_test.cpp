@@ -15,9 +15,11 @@ TEST_P(RandomMutators, MatchTheirShadowsUnderAnyOptions) {
   const auto property = [] {
     const auto seed = *rc::gen::noShrink(rc::gen::resize(100, rc::gen::inRange(0, 1 << 30)));
     const unsigned threads = *rc::gen::element(1, 2, 4);
+    const int workers = *rc::gen::element(1, 2, 8);
     const std::vector<std::string> options =
         with({fmt::format("MaxHeapSize={}m", *rc::gen::element(4, 8, 24)), "InitialHeapSize=3m",
-              fmt::format("ParallelGCThreads={}", *rc::gen::element(1, 2, 8)),
+              fmt::format("ParallelGCThreads={}", workers),
+              fmt::format("ConcGCThreads={}", std::min(workers, *rc::gen::element(1, 3))),
               fmt::format("MaxTenuringThreshold={}", *rc::gen::element(0, 1, 15)),
               fmt::format("HeapBaseMinAddress={}g", *rc::gen::element(2, 32)),
               fmt::format("GCStress={}k", *rc::gen::element(64, 256)), fmt::format("GCStressSeed={}", seed)});

@@ -54,7 +54,7 @@ class WeakHolding : public CollectorTest {
   }
 
   using Ids = std::vector<uint32_t>;
-  MockHost host{with()};
+  MockHost host{with({"+ExplicitGCInvokesConcurrent"})};
   const Shapes& shapes = host.shapes;
   Mutator thread;
   std::array<Object*, 16>& registers = thread.registers;

@@ -1,0 +1,50 @@
+// The thread that leads concurrent work. It never works during a pause: whoever holds its mutex, be it this thread
+// or a pause, owns the state of the concurrent cycle and the worker pool.
+#pragma once
+
+#include <thread>
+
+#include "threads/mutex.h"
+
+namespace winnow::gc {
+
+class BackgroundWork {
+ public:
+  enum class Next : uint8_t { kWork, kSynchronize, kSleep };
+
+  // Runs with the mutex held, and returns soon after `interrupt` becomes true.
+  virtual Next work(const Atomic<bool>& interrupt) = 0;
+  // Runs without it, and so may start a pause or a handshake.
+  virtual void synchronize() = 0;
+
+ protected:
+  ~BackgroundWork() = default;
+};
+
+class BackgroundThread {
+ public:
+  explicit BackgroundThread(BackgroundWork& work) : work_(work) {}
+
+  // One thread calls both, around a pause. The thread starts at the first `resume` that has work for it.
+  void suspend();
+  void resume(bool has_work);
+  // Waits for it to end for good. No pause is in progress on the calling thread.
+  void stop();
+  bool is_stopped() const { return stopped_.load(kRelaxed); }
+
+  // For `synchronize`.
+  Mutex& mutex() { return mutex_; }
+
+ private:
+  void run();
+  void wake();
+
+  BackgroundWork& work_;
+  Mutex mutex_;
+  Atomic<bool> interrupt_;
+  Atomic<bool> stopped_;
+  Atomic<uint32_t> signal_;
+  std::thread thread_;  // guarded by the mutex
+};
+
+}  // namespace winnow::gc

@@ -1,0 +1,175 @@
+#include "gc/kit/mostly_concurrent.h"
+
+#include <fmt/core.h>
+
+#include "gc/kit/stress.h"
+#include "gc/telemetry/phase.h"
+#include "gc/telemetry/telemetry.h"
+#include "support/counter.h"
+#include "support/futex.h"
+#include "support/options.h"
+
+namespace winnow::gc {
+namespace {
+
+Option<int64_t> conc_gc_threads{"ConcGCThreads", 0,
+                                "Workers in concurrent phases; by default a quarter of ParallelGCThreads"};
+Option<bool> explicit_is_concurrent{"ExplicitGCInvokesConcurrent", false,
+                                    "Serve System.gc() with a concurrent cycle, if the collector has them"};
+Counter concurrent_cycles{"gc.concurrent_cycles"};
+Counter concurrent_failures{"gc.concurrent_mode_failures"};
+
+// A cycle starts when this many times what it is expected to need is left.
+constexpr double kSafetyFactor = 1.5;
+
+unsigned read_concurrent_threads(unsigned parallel_threads) {
+  if (!conc_gc_threads.is_given()) conc_gc_threads.set((parallel_threads + 3) / 4);
+  if (*conc_gc_threads < 1 || *conc_gc_threads > parallel_threads) {
+    conc_gc_threads.reject(fmt::format("it must be between 1 and ParallelGCThreads, which is {}", parallel_threads));
+  }
+  return *conc_gc_threads;
+}
+
+}  // namespace
+
+MostlyConcurrent::MostlyConcurrent(const Environment& environment)
+    : Generational(environment), concurrent_threads_(read_concurrent_threads(environment.settings.parallel_threads)) {}
+
+void MostlyConcurrent::enter_pause(const StoppedWorld& world) {
+  thread_.suspend();
+  Generational::enter_pause(world);
+}
+
+void MostlyConcurrent::after_pause() {
+  marks_are_final_ = false;
+  thread_.resume(cycle_running_);
+}
+
+void MostlyConcurrent::stop() {
+  thread_.stop();
+  count_ended_cycle();
+}
+
+bool MostlyConcurrent::is_allocated(uintptr_t address) const {
+  if (!Generational::is_allocated(address)) return false;
+  return !marks_are_final_ || blocks_.kinds()[address] == BlockKind::kYoung || live_map_.test(address);
+}
+
+void MostlyConcurrent::collect(Pause& pause, Effort effort, size_t wanted) {
+  if (const std::optional<size_t> needed = std::exchange(needed_after_cycle_, {})) sizer_.fit(*needed, false);
+  // Growing is cheaper than compacting, but is no reason to put off a cycle.
+  const bool is_full = is_old_generation_full() && sizer_.capacity() == max_bytes();
+  if (is_old_generation_full()) sizer_.grow_to(sizer_.capacity() + sizer_.capacity() / 4);
+
+  if (effort != Effort::kUsual || is_full) {
+    const bool failed = cycle_running_ && wanted != 0;
+    pause.describe(failed ? "Full (Concurrent Mode Failure)" : "Full", kFullCycle);
+    concurrent_failures.add(failed ? 1 : 0);
+    if (failed) cycle_time_per_byte_ *= kSafetyFactor;
+    abandon(pause.world());
+    if (std::exchange(cycle_running_, false)) {
+      marking_.reset();
+      for (const uintptr_t block : blocks_.old_blocks()) live_map_.clear_block(block);
+    }
+    collect_full(pause, effort, wanted);
+    promoted_since_cycle_ = 0;
+    count_ended_cycle();
+  } else if (is_cycle_due()) {
+    start_cycle(pause);
+  } else {
+    collect_some(pause);
+  }
+  plan_eden(effort, wanted, eden_limit());
+}
+
+bool MostlyConcurrent::is_cycle_due() {
+  const Nanoseconds now = monotonic_time();
+  const size_t promoted = promoted_bytes() - std::exchange(promoted_before_, promoted_bytes());
+  const double rate = static_cast<double>(promoted) / static_cast<double>(now - std::exchange(last_pause_, now) + 1);
+  promotion_rate_ = (promotion_rate_ + rate) / 2;
+  promoted_per_pause_ = std::max(promoted, (promoted_per_pause_ + promoted) / 2);
+  promoted_since_cycle_ += promoted;
+  if (cycle_running_ || !may_start_cycle()) return false;
+  if (stress_chance(4)) return true;
+
+  const size_t old = old_bytes();
+  const size_t room = sizer_.capacity() - std::min(sizer_.capacity(), old);
+  const double during_cycle = promotion_rate_ * cycle_time_per_byte_ * static_cast<double>(old);
+  const size_t needed = std::min(usual_eden_size(), eden_limit()) + 3 * promoted_per_pause_ +
+                        static_cast<size_t>(kSafetyFactor * during_cycle) + sizer_.capacity() / 20;
+  // Without promotion, another cycle would find little that the last did not.
+  return room < needed && promoted_since_cycle_ > room / 8;
+}
+
+void MostlyConcurrent::start_cycle(Pause& pause) {
+  prepare_marking(pause);
+  const Phase phase("initial_mark");
+  marking_.emplace(environment_, pool_, rules(RootScope::kUnloading, Effort::kUsual), blocks_, live_map_,
+                   MarkingScope::kOldOnly);
+  marking_->push_roots(pause.world());
+  cycle_running_ = true;
+  cycle_start_ = monotonic_time();
+  old_at_start_ = old_bytes();
+  promoted_since_cycle_ = 0;
+}
+
+bool MostlyConcurrent::for_each_block(std::vector<uintptr_t>& blocks, const Atomic<bool>& interrupt,
+                                      FunctionRef<void(uintptr_t)> work) {
+  Atomic<size_t> taken;
+  pool_.run(concurrent_threads_, [&](unsigned /*worker*/) {
+    for (size_t index = 0; !interrupt.load(kRelaxed) && (index = taken.fetch_add(1, kRelaxed)) < blocks.size();) {
+      work(blocks[blocks.size() - 1 - index]);
+    }
+  });
+  blocks.resize(blocks.size() - std::min(blocks.size(), taken.load(kRelaxed)));
+  return blocks.empty();
+}
+
+void MostlyConcurrent::finish_marking(const StoppedWorld& world, std::initializer_list<Tasks> more_roots) {
+  {
+    const Phase phase("remark");
+    marking_->trace_strong(world, more_roots);
+  }
+  marking_->trace_weak();
+  marking_.reset();
+  marks_are_final_ = true;
+}
+
+void MostlyConcurrent::end_cycle(size_t garbage_left) {
+  const Nanoseconds time = monotonic_time() - cycle_start_;
+  const double time_per_byte = static_cast<double>(time) / static_cast<double>(old_at_start_ + kMiB);
+  cycle_time_per_byte_ = std::max(time_per_byte, (cycle_time_per_byte_ + time_per_byte) / 2);
+  needed_after_cycle_ = old_bytes() - std::min(old_bytes(), garbage_left);
+  cycle_running_ = false;
+  concurrent_cycles.add();
+  log_event(fmt::format("Concurrent Cycle {:.3f}ms", milliseconds(time)));
+  count_ended_cycle();
+}
+
+void MostlyConcurrent::count_ended_cycle() {
+  ended_cycles_.fetch_add(1, kRelease);
+  futex_wake_all(ended_cycles_);
+}
+
+bool MostlyConcurrent::collect_concurrently() {
+  if (!*explicit_is_concurrent) return false;
+  // A cycle that is already running may have marked what the caller has since dropped.
+  for (bool started = false; !started;) {
+    uint32_t ended = 0;
+    {
+      const Locked locked(collection_mutex());
+      Pause pause("System.gc()");
+      ended = ended_cycles_.load(kAcquire);
+      started = !cycle_running_;
+      started ? start_cycle(pause) : collect_some(pause);
+      plan_eden(Effort::kUsual, 0, eden_limit());
+    }
+    if (thread_.is_stopped()) return false;
+    while_safe([&] {
+      while (ended_cycles_.load(kAcquire) == ended) futex_wait(ended_cycles_, ended);
+    });
+  }
+  return true;
+}
+
+}  // namespace winnow::gc

@@ -1,0 +1,102 @@
+// Concurrent cycles: that they reclaim, that mutators cannot hide objects from them, and that they can fail.
+#include <thread>
+
+#include "tests/unit/gc/random_mutator.h"
+
+namespace winnow::gc::test {
+namespace {
+
+using ConcurrentCycles = CollectorTest;
+WINNOW_TEST_ON(ConcurrentCycles, kConcurrentCollectors);
+
+// Runs cycles one after another while it lives.
+class CycleDriver {
+ public:
+  CycleDriver()
+      : thread_([](const std::stop_token& stop) {
+          Mutator thread;
+          while (!stop.stop_requested()) collect(thread, Request::kExplicit);
+        }) {}
+  ~CycleDriver() {
+    thread_.request_stop();
+    while_safe([this] { thread_.join(); });
+  }
+
+ private:
+  std::jthread thread_;
+};
+
+TEST_P(ConcurrentCycles, RunBesideRandomMutators) {
+  const int64_t before = counter_value("gc.concurrent_cycles");
+  MockHost host(with({"+ExplicitGCInvokesConcurrent", "ConcGCThreads=2", "MaxHeapSize=32m", "InitialHeapSize=32m"}));
+  const CycleDriver driver;
+  for (uint64_t seed = 1; counter_value("gc.concurrent_cycles") < before + 30; seed += 10) {
+    run_random_mutators(host, {.seed = seed, .threads = 2, .steps = 60000});
+  }
+  EXPECT_GE(cycle_count("Concurrent"), 30);
+}
+
+// Each old entry is replaced in turn by a young one, so old regions die piecemeal.
+TEST_P(ConcurrentCycles, ReclaimAFragmentedOldGeneration) {
+  const int64_t mixed = counter_value("gc.mixed_collections");
+  const MockHost host(with({"+ExplicitGCInvokesConcurrent", "MaxTenuringThreshold=0", "MaxNewSize=1m"}));
+  Mutator thread;
+  constexpr uint32_t kEntries = 8000;
+  thread.registers[0] = thread.make(host.shapes.array, 0, kEntries);
+  std::mt19937 random(1);
+  for (uint32_t step = 1; step <= 20 * kEntries; ++step) {
+    const uint32_t index = step <= kEntries ? step - 1 : random() % kEntries;
+    Object* entry = thread.make(host.shapes.bytes, index, random() % 500);
+    store(thread, thread.registers[0], slot_offset(index), entry);
+    if (step % (2 * kEntries) == 0) collect(thread, Request::kExplicit);
+  }
+  for (uint32_t index = 0; index < kEntries; ++index) {
+    ASSERT_EQ(id_of(load(thread, thread.registers[0], slot_offset(index))), index);
+  }
+  EXPECT_EQ(cycle_count("Full"), 0);
+  EXPECT_EQ(counter_value("gc.mixed_collections") > mixed, GetParam() == "region");
+}
+
+// A long list keeps the marker busy, while the only reference to a victim moves from its far end to its near one.
+void hide_objects_from_the_marker(const MockHost& host, bool with_barrier) {
+  Mutator thread;
+  thread.registers[1] = thread.registers[0] = thread.make(host.shapes.node, 0);
+  for (int count = 0; count < 100000; ++count) {
+    Object* node = thread.make(host.shapes.node, 0);
+    store(thread, node, slot_offset(0), std::exchange(thread.registers[0], node));
+  }
+  Object* victim = thread.make(host.shapes.node, 7);
+  store(thread, thread.registers[1], slot_offset(1), victim);
+  thread.registers[1] = nullptr;
+  collect(thread, Request::kMetadata);
+
+  const int64_t end = counter_value("gc.concurrent_cycles") + (with_barrier ? 20 : 2000);
+  const CycleDriver driver;
+  while (counter_value("gc.concurrent_cycles") < end) {
+    thread.poll();
+    Object* from = thread.registers[0];
+    Object* to = from;
+    while (Object* next = load(thread, to, slot_offset(0))) to = next;
+    if (load(thread, from, slot_offset(1)) == nullptr) std::swap(from, to);
+    victim = load(thread, from, slot_offset(1));
+    ASSERT_EQ(id_of(victim), 7);
+    for (const auto& [holder, value] : {std::pair<Object*, Object*>{to, victim}, {from, nullptr}}) {
+      with_barrier ? store(thread, holder, slot_offset(1), value)
+                   : DirectOps::store_slot(holder->address() + slot_offset(1), Slot::encode(value));
+    }
+  }
+}
+
+TEST_P(ConcurrentCycles, FindAnObjectThatMovesBehindTheMarker) {
+  const MockHost host(with({"+ExplicitGCInvokesConcurrent"}));
+  hide_objects_from_the_marker(host, true);
+}
+
+TEST_P(ConcurrentCycles, WithoutTheBarrierTheVerifierFindsItUnmarked) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_DEATH(hide_objects_from_the_marker(MockHost(with({"+ExplicitGCInvokesConcurrent"})), false),
+               "(takes its target for dead|missed barrier).*Node.slot1");
+}
+
+}  // namespace
+}  // namespace winnow::gc::test
