@@ -99,6 +99,14 @@ void mark_library_members(Class& type) {
   if (name == "java/lang/invoke/MethodHandle" || name == "java/lang/invoke/VarHandle") {
     mark_signature_polymorphic_methods(type);
   }
+  if (name == "java/security/AccessController") {
+    // Only their builtins may run these (callers.cpp).
+    for (Method& method : type.methods) {
+      if (method.name != "executePrivileged") continue;
+      method.is_intrinsic_candidate = method.dont_inline = true;
+      method.force_inline = false;
+    }
+  }
 }
 
 void mark_library_shape(Class& type) {

@@ -5,10 +5,10 @@
 #include "vm/jdk/member_names.h"
 #include "vm/jdk/objects.h"
 #include "vm/jdk/strings.h"
+#include "vm/runtime/access_control.h"
 #include "vm/runtime/arrays.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/loading.h"
-#include "vm/runtime/module.h"
 #include "vm/runtime/resolution.h"
 
 namespace winnow::vm {
@@ -39,12 +39,7 @@ Handle step(JavaThread& thread, Make make) {
 
 Object* accessible_class(JavaThread& thread, Class& caller, std::string_view descriptor) {
   const Class* type = load_descriptor_class(thread, *caller.loader, descriptor);
-  if (type == nullptr) return nullptr;
-  const Class& element = type->element();
-  if (element.is_primitive() || can_access_class(caller, element)) return mirror_of(thread, *type);
-  raise(thread, "java/lang/IllegalAccessError", "failed to access class {} from class {} ({})", element.external_name(),
-        caller.external_name(), describe_locations(thread, element, caller));
-  return nullptr;
+  return type != nullptr && check_class_access(thread, caller, *type) ? mirror_of(thread, *type) : nullptr;
 }
 
 // A MethodType for a method descriptor, and a Class for a field's.

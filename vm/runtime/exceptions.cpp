@@ -5,6 +5,7 @@
 #include "vm/jdk/boot_names.h"
 #include "vm/jdk/stack_traces.h"
 #include "vm/jdk/strings.h"
+#include "vm/runtime/access_control.h"
 #include "vm/runtime/allocation.h"
 #include "vm/runtime/loading.h"
 #include "vm/runtime/module.h"
@@ -94,14 +95,13 @@ void raise_class_cast(JavaThread& thread, const Class& actual, const Class& targ
 
 void raise_abstract_method(JavaThread& thread, const Class* receiver, const Method& method) {
   const Class& holder = *method.holder;
-  const std::string_view kind = holder.is_interface() ? "interface" : holder.is_abstract() ? "abstract class" : "class";
   const std::string subject = receiver != nullptr
                                   ? fmt::format("Receiver class {} does not define or inherit an implementation of the",
                                                 receiver->external_name())
                                   : "Missing implementation of";
   raise(thread, "java/lang/AbstractMethodError", "{} resolved method '{}{} {}({})' of {} {}.", subject,
         method.is_abstract() ? "abstract " : "", source_type(result_descriptor(method.descriptor)), method.name,
-        source_parameters(method.descriptor), kind, holder.external_name());
+        source_parameters(method.descriptor), kind_of(holder), holder.external_name());
 }
 
 void raise_stack_overflow(JavaThread& thread) {

@@ -1,3 +1,5 @@
+// flags: -Xmx64m
+// stress: 16m
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.nio.file.Files;

@@ -1,3 +1,5 @@
+// flags: -XX:MaxMetaspaceSize=32m
+// stress: 8m
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,0 +1,91 @@
+"""The matrix of collectors and tiers, and running a Java program in one of its cells."""
+
+import datetime
+import functools
+import json
+import os
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+BUILD = Path(os.environ.get("WINNOW_BUILD", ROOT / "build")).resolve()
+WIDE_BUILD = Path(os.environ.get("WINNOW_WIDE_BUILD", ROOT / "build-wide")).resolve()
+HOTSPOT_HOME = (BUILD / "jdk/release").resolve().parent
+TIERS = {"int": "-Xint", "mixed": "-Xmixed", "comp": "-Xcomp"}
+
+
+def run(*command: str | Path) -> subprocess.CompletedProcess[str]:
+    """Runs it in a folder of its own, and with none of the variables that give a JVM options."""
+    with tempfile.TemporaryDirectory() as folder:
+        return subprocess.run(
+            command,
+            cwd=folder,
+            env={"PATH": os.environ["PATH"], "LC_ALL": "C.UTF-8"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="backslashreplace",
+            timeout=900,
+            check=False,
+        )
+
+
+@functools.cache
+def launcher(build: Path) -> Path:
+    """A misplaced launcher would run HotSpot without a word, and then every comparison would pass."""
+    path = build / "bin/winnow"
+    assert "Winnow" in run(path, "-version").stderr
+    return path
+
+
+@functools.cache
+def collectors() -> list[str]:
+    """Those that collect."""
+    listing = run(launcher(BUILD), "-XX:GC=help").stdout
+    names = [line.split()[0] for line in listing.splitlines() if line.startswith("  ")]
+    assert "scramble" in names, listing
+    return [name for name in names if name != "none"]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: int
+    stdout: str
+    stderr: str
+    collections: int
+    command: str
+
+    def __str__(self) -> str:
+        return f"{self.command}\nexit status {self.status}\n{self.stderr[-8000:]}"
+
+
+@dataclass(frozen=True)
+class Cell:
+    collector: str
+    tier: str
+    wide: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.collector}-{self.tier}" + ("-wide" if self.wide else "")
+
+    def run(self, stress: str, *arguments: str | Path) -> Outcome:
+        """Runs Winnow with the heap verifier on, collecting after every `stress` bytes."""
+        java = launcher(WIDE_BUILD if self.wide else BUILD)
+        flags = [f"-XX:GC={self.collector}", TIERS[self.tier], f"-XX:GCStress={stress}", "-XX:+VerifyHeap"]
+        with tempfile.NamedTemporaryFile() as statistics:
+            result = run(java, *flags, f"-XX:StatsFile={statistics.name}", *arguments)
+            text = Path(statistics.name).read_text()
+        command = " ".join(map(str, [java, *flags, *arguments]))
+        return Outcome(result.returncode, result.stdout, result.stderr, json.loads(text)["gc"]["count"] if text else 0, command)
+
+
+def matrix() -> list[Cell]:
+    return [Cell(collector, tier) for collector in collectors() for tier in TIERS]
+
+
+def slice_of_matrix(number: int, tiers: list[str]) -> list[Cell]:
+    """One collector for each tier. The choice differs from one test to the next, and from day to day."""
+    start = number + datetime.date.today().toordinal()
+    return [Cell(collectors()[(start + step) % len(collectors())], tier) for step, tier in enumerate(tiers)]
