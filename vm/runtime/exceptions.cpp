@@ -101,7 +101,7 @@ void raise_abstract_method(JavaThread& thread, const Class* receiver, const Meth
                                   : "Missing implementation of";
   raise(thread, "java/lang/AbstractMethodError", "{} resolved method '{}{} {}({})' of {} {}.", subject,
         method.is_abstract() ? "abstract " : "", source_type(result_descriptor(method.descriptor)), method.name,
-        source_parameters(method.descriptor), kind_of(holder), holder.external_name());
+        source_parameters(method.descriptor), kind_of(holder.access_flags), holder.external_name());
 }
 
 void raise_stack_overflow(JavaThread& thread) {

@@ -388,7 +388,7 @@ abstract class RandomExpressions implements Opcodes {
     if (oneIn(4)) {
       expression("I", depth);
       apply(15, IAND);
-      apply(oneIn(8) ? -1 : Model.LENGTH, IADD);
+      apply(depth > 0 && oneIn(8) ? -1 : Model.LENGTH, IADD);
     } else {
       push(Model.LENGTH);
     }
@@ -411,7 +411,7 @@ abstract class RandomExpressions implements Opcodes {
   void index(int depth) {
     if (!counters.isEmpty() && oneIn(2)) {
       load(counters.get(random.nextInt(counters.size())));
-      if (oneIn(8)) apply(random.nextInt(3) - 1, IADD);
+      if (oneIn(16)) apply(random.nextInt(3) - 1, IADD);
     } else if (oneIn(3)) {
       push(random.nextInt(Model.LENGTH));
     } else {
