@@ -33,7 +33,7 @@ from launcher_support import HOTSPOT, HOTSPOT_HOME, JAVA_HOME, WINNOW, output, r
         "-esa -da:java.util... -ea:java.util.Map Probe assertions java.lang.Long java.util.Map java.util.zip.CRC32",
         "-ea:... -da:Crash -ea:java... Probe assertions Probe Crash java.util.List",
         "-XX:Unheard=1 -Xunheard -XX:+IgnoreUnrecognizedVMOptions Probe echo ok",
-        "-Xshare:off -Xrs -Xmn8m -Xms32m Probe echo ok",
+        "-Xverify:all -Xdebug -Xshare:off -Xrs -Xmn8m -Xms32m Probe echo ok",
     ],
 )
 def test_same_as_hotspot(programs: Path, arguments: str) -> None:
@@ -152,6 +152,12 @@ def test_jar_tool_jars_and_the_boot_path(programs: Path, tmp_path: Path) -> None
 @pytest.mark.parametrize("tool", ["jar", "javac", "javap", "jdeps", "jshell", "keytool"])
 def test_tools_run_on_winnow(tool: str) -> None:
     assert "Winnow" in run(JAVA_HOME / "bin" / tool, "-J-showversion", "--help").stderr
+
+
+def test_management_agent_starts(programs: Path) -> None:
+    result = run(WINNOW, "-Dcom.sun.management.config.file=missing.properties", "Probe", "echo", cwd=programs)
+    assert result.returncode == 1
+    assert "Config file not found: missing.properties" in result.stderr
 
 
 def test_source_file_mode(tmp_path: Path) -> None:

@@ -328,4 +328,9 @@ NATIVE(jint, recurse, jint depth) {
 extern "C" JNIEXPORT void Java_Crash_storeTo(JNIEnv* /*env*/, jclass /*self*/, jlong address) {
   *reinterpret_cast<volatile int*>(address) = 0;
 }
+
+extern "C" JNIEXPORT jint Java_Crash_overrunStack(JNIEnv* env, jclass self, jint depth) {
+  const volatile jint kept = depth;
+  return depth < 0 ? 0 : Java_Crash_overrunStack(env, self, depth + 1) ^ kept;
+}
 // NOLINTEND(readability-identifier-naming,bugprone-reserved-identifier)

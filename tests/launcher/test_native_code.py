@@ -42,8 +42,25 @@ def test_stock_launcher_can_load_winnow() -> None:
 def test_crash_report(programs: Path) -> None:
     result = run("prlimit", "--core=0", WINNOW, LIBRARY_PATH, "-Xmx32m", "Crash", cwd=programs)
     assert result.returncode == -signal.SIGABRT
-    for part in ("SIGSEGV at address 0x10", "GC phase: none", "-Xmx32m", "Java_Crash_storeTo", "Crash.main", "line 7"):
+    for part in ("SIGSEGV at address 0x10", "GC phase: none", "-Xmx32m", "Java_Crash_storeTo", "Crash.main", "line 9"):
         assert part in result.stderr
+
+
+def test_crash_report_when_native_code_overruns_its_stack(programs: Path) -> None:
+    result = run("prlimit", "--core=0", WINNOW, LIBRARY_PATH, "Crash", "overrun", cwd=programs)
+    assert result.returncode == -signal.SIGABRT
+    assert "at Crash.overrunStack" in result.stderr
+
+
+def test_every_function_that_the_jdk_imports_is_exported() -> None:
+    def symbols(*arguments: str | Path) -> set[str]:
+        names = output("nm", "--dynamic", "--just-symbols", "--without-symbol-versions", *arguments)
+        return {name for name in names if name.startswith(("JVM_", "jio_"))}
+
+    libraries = (path for path in (HOTSPOT_HOME / "lib").glob("*.so") if path.exists())
+    imported = symbols("--undefined-only", *libraries)
+    assert "JVM_GetManagement" in imported
+    assert imported - symbols("--defined-only", JAVA_HOME / "lib/server/libjvm.so") == set()
 
 
 def test_thread_dump_then_orderly_end(programs: Path) -> None:

@@ -74,6 +74,7 @@ constexpr Alias kRefused[] = {
 // These ask for what is so anyway.
 constexpr std::string_view kAlreadyTrue[] = {"-Xshare:off",
                                              "-Xshare:auto",
+                                             "-Xdebug",
                                              "-XX:+DisableAttachMechanism",
                                              "-XX:-UsePerfData",
                                              "-XX:-OmitStackTraceInFastThrow",
@@ -203,6 +204,7 @@ Error describe_unknown(std::string_view option) {
 Error parse_option(std::string_view option, bool is_lenient) {
   std::string_view rest = option;
   if (const Alias* refused = find_prefix(kRefused, option)) {
+    if (is_lenient && option.starts_with("-XX:")) return {};
     return fmt::format("Winnow does not support {}: {}", refused->meaning, option);
   }
   if (std::ranges::count(kAlreadyTrue, option) != 0 || parse_assertion(option)) return {};
@@ -210,6 +212,9 @@ Error parse_option(std::string_view option, bool is_lenient) {
   if (const Alias* alias = find_exact(kLogs, option)) return configure_log(alias->meaning);
   if (const std::optional<Error> result = parse_size_option(option)) return *result;
   if (take(rest, "-XX:")) return parse_setting(rest, is_lenient);
+  if (option == "-Xverify" || option == "-Xverify:all") {
+    return set_option("+BytecodeVerificationLocal") + set_option("+BytecodeVerificationRemote");
+  }
   if (option == "-Xlog") return configure_log("all");
   if (take(rest, "-Xlog:")) return configure_log(rest);
   if (take(rest, "-Xloggc:")) return configure_log(fmt::format("gc:file=\"{}\"", rest));
@@ -267,7 +272,9 @@ std::string parse_arguments(const JavaVMInitArgs& given) {
   for (const std::string& option : options) {
     if (Error error = parse_option(option, is_lenient); !error.empty()) return error;
     if (!is_from_launcher(option)) parsed.given.push_back(option);
+    parsed.wants_management_agent |= option.starts_with("-Dcom.sun.management");
   }
+  if (parsed.wants_management_agent) return parse_option("--add-modules=jdk.management.agent", false);
   return {};
 }
 

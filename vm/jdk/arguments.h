@@ -21,6 +21,7 @@ struct Arguments {
   std::map<std::string, std::string> properties;
   std::vector<std::string> given;  // for RuntimeMXBean.getInputArguments()
   std::string appended_boot_path;
+  bool wants_management_agent = false;       // remote JMX
   std::vector<std::string> patched_modules;  // "module=path"
 
   // Later settings override earlier ones.

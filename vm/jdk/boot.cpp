@@ -32,6 +32,7 @@ Option<int64_t> object_alignment{"ObjectAlignmentInBytes", kObjectAlignment, "Al
 BootMethod init_phase_1{"java/lang/System", "initPhase1", "()V"};
 BootMethod init_phase_2{"java/lang/System", "initPhase2", "(ZZ)I"};
 BootMethod init_phase_3{"java/lang/System", "initPhase3", "()V"};
+BootMethod system_class_loader{"java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;"};
 BootField detail_message{"java/lang/Throwable", "detailMessage"};
 BootField throwable_cause{"java/lang/Throwable", "cause"};
 
@@ -98,6 +99,13 @@ void print_options() {
   std::fflush(stdout);
 }
 
+void start_management_agent(JavaThread& thread) {
+  Loader& loader = Loader::of(thread, system_class_loader.call(thread).object());
+  Class* agent = load_class(thread, loader, "jdk/internal/agent/Agent");
+  if (agent != nullptr && initialize(thread, *agent)) call(thread, *agent->find_method("startAgent", "()V"));
+  check(thread);
+}
+
 void start_class_library(ThreadPeer& main) {
   JavaThread& thread = main.thread;
   load_reference_classes(thread);
@@ -151,6 +159,7 @@ ThreadPeer& boot() {
   load_core_classes(main.thread, java_home(), arguments().appended_boot_path, arguments().patched_modules);
   check(main.thread);
   start_class_library(main);
+  if (arguments().wants_management_agent) start_management_agent(main.thread);
   booted_at = uptime();
   return main;
 }

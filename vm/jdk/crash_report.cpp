@@ -99,6 +99,21 @@ void install_crash_handlers() {
   for (const int signal : kCrashSignals) sigaction(signal, &action, nullptr);
 }
 
+CrashStack::CrashStack() {
+  constexpr size_t kSize = 64 * kKiB;
+  stack_t stack{};
+  sigaltstack(nullptr, &stack);
+  if ((stack.ss_flags & SS_DISABLE) == 0) return;
+  memory_ = std::make_unique_for_overwrite<char[]>(kSize);
+  stack = {.ss_sp = memory_.get(), .ss_flags = 0, .ss_size = kSize};
+  sigaltstack(&stack, nullptr);
+}
+
+CrashStack::~CrashStack() {
+  const stack_t none{.ss_sp = nullptr, .ss_flags = SS_DISABLE, .ss_size = 0};
+  if (memory_ != nullptr) sigaltstack(&none, nullptr);
+}
+
 bool is_crash_signal(int signal) { return std::ranges::count(kCrashSignals, signal) != 0; }
 
 }  // namespace winnow::vm

@@ -183,10 +183,14 @@ void copy_string_chars(JavaThread& thread, Object* string, int32_t start, int32_
 }
 
 std::string string_text(JavaThread& thread, Object* string) {
+  return substring_text(thread, string, 0, string_length(thread, string));
+}
+
+std::string substring_text(JavaThread& thread, Object* string, int32_t start, int32_t count) {
   const StoredForm form = form_of(thread, string);
   std::string text;
-  text.reserve(form.length());
-  for (size_t index = 0; index < form.length(); ++index) {
+  text.reserve(count);
+  for (int32_t index = start; index < start + count; ++index) {
     const char16_t c = form[index];
     if (c != 0 && c < 0x80) {
       text += static_cast<char>(c);

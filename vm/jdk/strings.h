@@ -16,6 +16,7 @@ Object* new_string(JavaThread& thread, std::u16string_view text);
 int32_t string_length(JavaThread& thread, Object* string);
 void copy_string_chars(JavaThread& thread, Object* string, int32_t start, int32_t count, char16_t* out);
 std::string string_text(JavaThread& thread, Object* string);
+std::string substring_text(JavaThread& thread, Object* string, int32_t start, int32_t count);
 
 // The intern table holds its strings weakly.
 Object* intern(JavaThread& thread, Handle string);

@@ -14,6 +14,7 @@
 #include "support/options.h"
 #include "threads/locking.h"
 #include "threads/mutex.h"
+#include "threads/safepoint.h"
 #include "vm/jdk/strings.h"
 #include "vm/jni/references.h"
 #include "vm/runtime/exceptions.h"
@@ -114,6 +115,7 @@ void start_on_this_os_thread(ThreadPeer& peer) {
   pthread_getcpuclockid(pthread_self(), &clock);
   peer.cpu_clock.store(clock, kRelaxed);
   peer.kernel_id.store(gettid(), kRelaxed);
+  peer.crash_stack.emplace();
   peer.thread.start(peer.stack_size);
 }
 
@@ -310,6 +312,7 @@ Nanoseconds cpu_time_of(const ThreadPeer& peer, bool with_system) {
 }
 
 uint64_t all_allocated_bytes() {
+  const StoppedWorld world;
   const Locked locked(list_mutex);
   uint64_t total = bytes_of_ended_threads;
   for (const ThreadPeer* peer : live_threads) total += allocated_bytes(peer->thread);
@@ -317,8 +320,7 @@ uint64_t all_allocated_bytes() {
 }
 
 uint64_t allocated_bytes(const JavaThread& thread) {
-  const uint64_t granted = thread.bytes_granted.load(kRelaxed);
-  return &thread == Thread::current() ? granted - (thread.tlab.end - thread.tlab.top) : granted;
+  return thread.bytes_granted.load(kRelaxed) - (thread.tlab.end - thread.tlab.top);
 }
 
 }  // namespace winnow::vm

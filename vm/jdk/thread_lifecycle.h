@@ -68,8 +68,9 @@ ThreadCounts thread_counts();
 void reset_peak_thread_count();
 
 Nanoseconds cpu_time_of(const ThreadPeer& peer, bool with_system = true);
-// Any thread may ask. Another thread's figure may be off by one allocation buffer.
+// The thread is the caller, or is stopped.
 uint64_t allocated_bytes(const JavaThread& thread);
-uint64_t all_allocated_bytes();  // by the threads that have ended too
+// By the threads that have ended too. It stops the world.
+uint64_t all_allocated_bytes();
 
 }  // namespace winnow::vm

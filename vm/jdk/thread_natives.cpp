@@ -54,8 +54,8 @@ void unpark_thread(JavaThread& /*thread*/, Handle /*unsafe*/, Object* target) {
 }
 
 // There is no way to make another thread throw, or to hold it between safepoints.
-void refuse(JNIEnv* env, std::string_view method) {
-  raise(JniEntry(env).thread, "java/lang/UnsupportedOperationException", "Winnow does not support Thread.{}", method);
+void refuse(JavaThread& thread, std::string_view method) {
+  raise(thread, "java/lang/UnsupportedOperationException", "Winnow does not support Thread.{}", method);
 }
 
 const BuiltinTable thread_builtins{"java/lang/Thread",
@@ -118,19 +118,15 @@ JVM_EXPORT void JVM_SetNativeThreadName(JNIEnv* env, jobject object, jstring nam
 }
 
 JVM_EXPORT void JVM_StopThread(JNIEnv* env, jobject object, jobject exception) {
-  bool is_alive = false;
-  {
-    JniEntry entry(env);
-    if (entry.object(object) == entry.thread.java_object) {
-      entry.thread.exception = entry.object(exception);
-      return;
-    }
-    with_live_thread(entry.object(object), [&](ThreadPeer&) { is_alive = true; });
+  JniEntry entry(env);
+  if (entry.object(object) == entry.thread.java_object) {
+    entry.thread.exception = entry.object(exception);
+  } else if (thread_status(entry.object(object)) != ThreadStatus::kTerminated) {
+    refuse(entry.thread, "stop on another thread");
   }
-  if (is_alive) refuse(env, "stop on another thread");
 }
 
-JVM_EXPORT void JVM_SuspendThread(JNIEnv* env, jobject /*object*/) { refuse(env, "suspend"); }
+JVM_EXPORT void JVM_SuspendThread(JNIEnv* env, jobject /*object*/) { refuse(JniEntry(env).thread, "suspend"); }
 // No thread is ever suspended. Thread.stop calls this.
 JVM_EXPORT void JVM_ResumeThread(JNIEnv* /*env*/, jobject /*object*/) {}
 

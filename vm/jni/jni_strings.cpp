@@ -81,22 +81,12 @@ void get_utf16_region(JNIEnv* env, jstring reference, jsize start, jsize count, 
   copy_string_chars(entry.thread, string, start, count, reinterpret_cast<char16_t*>(out));
 }
 
-// Modified UTF-8 starts each UTF-16 unit with a byte that is not a continuation.
-size_t skip_units(std::string_view text, size_t position, jsize units) {
-  for (; units > 0; --units) {
-    do ++position;
-    while (position < text.size() && (text[position] & 0xC0) == 0x80);
-  }
-  return position;
-}
-
 void get_utf8_region(JNIEnv* env, jstring reference, jsize start, jsize count, char* out) {
   JniEntry entry(env);
   Object* string = entry.object(reference);
   if (!check_region(entry.thread, string, start, count) || out == nullptr) return;
-  const std::string text = string_text(entry.thread, string);
-  const size_t first = skip_units(text, 0, start);
-  out[text.copy(out, skip_units(text, first, count) - first, first)] = '\0';
+  const std::string text = substring_text(entry.thread, string, start, count);
+  std::memcpy(out, text.c_str(), text.size() + 1);
 }
 
 }  // namespace

@@ -5,9 +5,11 @@
 #include <pthread.h>
 #include <sys/types.h>
 
+#include <optional>
 #include <vector>
 
 #include "gc/api/roots.h"
+#include "vm/jdk/crash_report.h"
 #include "vm/jni/function_table.h"
 #include "vm/runtime/java_thread.h"
 
@@ -49,6 +51,7 @@ struct ThreadPeer : JNIEnv {
   void (*body)(JavaThread&) = nullptr;
   Atomic<clockid_t> cpu_clock;  // zero until the OS thread runs
   Atomic<pid_t> kernel_id;
+  std::optional<CrashStack> crash_stack;
 };
 
 }  // namespace winnow::vm

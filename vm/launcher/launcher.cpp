@@ -7,6 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <climits>
 #include <cstdio>
@@ -97,16 +98,22 @@ JliList& expand_arguments(int argc, char** argv, bool is_tool) {
   return *arguments;
 }
 
+bool is_launcher_thread() { return gettid() == getpid(); }
+
 }  // namespace
 
-// libjli, the first to call this, gives the main thread exactly -Xss. It needs the reserve that other threads have.
-extern "C" [[gnu::visibility("default")]] int pthread_attr_setstacksize(pthread_attr_t* attributes,
-                                                                        size_t size) noexcept {
+// libjli gives Java's main thread exactly -Xss, and no guard page. These two give it what other threads have.
+#pragma GCC visibility push(default)
+extern "C" int pthread_attr_setstacksize(pthread_attr_t* attributes, size_t size) noexcept {
   static const auto real = reinterpret_cast<decltype(&pthread_attr_setstacksize)>(dlsym(RTLD_NEXT, __func__));
-  static const pthread_t first_caller = pthread_self();
-  const bool is_for_main = pthread_equal(first_caller, pthread_self()) != 0;
-  return real(attributes, size + (is_for_main ? winnow::vm::JavaThread::kStackReserve : 0));
+  return real(attributes, size + (is_launcher_thread() ? winnow::vm::JavaThread::kStackReserve : 0));
 }
+
+extern "C" int pthread_attr_setguardsize(pthread_attr_t* attributes, size_t size) noexcept {
+  static const auto real = reinterpret_cast<decltype(&pthread_attr_setguardsize)>(dlsym(RTLD_NEXT, __func__));
+  return is_launcher_thread() ? 0 : real(attributes, size);
+}
+#pragma GCC visibility pop
 
 int main(int argc, char** argv) {
   const std::string path = own_path();

@@ -71,6 +71,21 @@ public class ManagementBeans {
     while (THREADS.getThreadCpuTime(new long[] {id})[0] < time + 20_000_000) sink = new Object();
     check("user time is counted", THREADS.getCurrentThreadUserTime() > 0);
 
+    Phaser step = new Phaser(2);
+    long other = daemon("other", () -> {
+      while (true) {
+        step.arriveAndAwaitAdvance();
+        sink = new long[625];
+      }
+    }).getId();
+    long[] counts = new long[4];
+    for (int i = 0; i < counts.length; i++) {
+      while (step.getArrivedParties() == 0) Thread.yield();
+      counts[i] = THREADS.getThreadAllocatedBytes(other);
+      step.arrive();
+    }
+    check("so is another thread's", Math.abs(counts[3] - counts[2] - 5000) < 1000);
+
     long started = THREADS.getTotalStartedThreadCount();
     Thread brief = new Thread();
     brief.start();

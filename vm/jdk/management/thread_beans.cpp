@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "threads/safepoint.h"
 #include "vm/jdk/management/interface.h"
 #include "vm/jdk/objects.h"
 #include "vm/jdk/stack_traces.h"
@@ -25,8 +26,8 @@ constexpr int64_t kUnknown = -1;
 
 using Measure = FunctionRef<int64_t(const ThreadPeer&)>;
 
-int64_t measure_thread(JNIEnv* env, jlong id, Measure measure) {
-  if (id == 0) return measure(ThreadPeer::of(env));
+int64_t measure_thread(const ThreadPeer& caller, jlong id, Measure measure) {
+  if (id == 0) return measure(caller);
   int64_t result = kUnknown;
   for_each_live_thread([&](ThreadPeer& peer) {
     if (peer.id == id) result = measure(peer);
@@ -35,26 +36,29 @@ int64_t measure_thread(JNIEnv* env, jlong id, Measure measure) {
 }
 
 // Leaves the result of a thread that is not alive as it is.
-void measure_threads(JNIEnv* env, jlongArray ids, jlongArray results, Measure measure) {
-  JniEntry entry(env);
+void measure_threads(const Object* ids, Object* results, Measure measure) {
   std::unordered_map<int64_t, int64_t> values;
   for_each_live_thread([&](ThreadPeer& peer) { values[peer.id] = measure(peer); });
-  for (int32_t i = 0; i < entry.object(ids)->length(); ++i) {
-    const auto found = values.find(elements_of<int64_t>(entry.object(ids))[i]);
-    if (found != values.end()) elements_of<int64_t>(entry.object(results))[i] = found->second;
+  for (int32_t i = 0; i < ids->length(); ++i) {
+    const auto found = values.find(elements_of<int64_t>(ids)[i]);
+    if (found != values.end()) elements_of<int64_t>(results)[i] = found->second;
   }
 }
 
-int64_t bytes_of(const ThreadPeer& peer) { return static_cast<int64_t>(allocated_bytes(peer.thread)); }
+constexpr auto kBytes = [](const ThreadPeer& peer) { return static_cast<int64_t>(allocated_bytes(peer.thread)); };
 
-// A pause retires the thread's buffer, so the thread has to be running to read it.
 jlong thread_allocated_bytes(JNIEnv* env, jlong id) {
   const JniEntry entry(env);
-  return measure_thread(env, id, [](const ThreadPeer& peer) { return bytes_of(peer); });
+  const ThreadPeer& caller = ThreadPeer::of(env);
+  if (id == 0 || id == caller.id) return kBytes(caller);
+  const StoppedWorld world;
+  return measure_thread(caller, id, kBytes);
 }
 
 void threads_allocated_bytes(JNIEnv* env, jlongArray ids, jlongArray results) {
-  measure_threads(env, ids, results, [](const ThreadPeer& peer) { return bytes_of(peer); });
+  JniEntry entry(env);
+  const StoppedWorld world;
+  measure_threads(entry.object(ids), entry.object(results), kBytes);
 }
 
 jlong total_allocated_bytes(JNIEnv* env) {
@@ -63,11 +67,14 @@ jlong total_allocated_bytes(JNIEnv* env) {
 }
 
 jlong thread_time(JNIEnv* env, jlong id, jboolean with_system) {
-  return measure_thread(env, id, [&](const ThreadPeer& peer) { return cpu_time_of(peer, with_system); });
+  return measure_thread(ThreadPeer::of(env), id,
+                        [&](const ThreadPeer& peer) { return cpu_time_of(peer, with_system); });
 }
 
 void threads_time(JNIEnv* env, jlongArray ids, jlongArray results, jboolean with_system) {
-  measure_threads(env, ids, results, [&](const ThreadPeer& peer) { return cpu_time_of(peer, with_system); });
+  JniEntry entry(env);
+  measure_threads(entry.object(ids), entry.object(results),
+                  [&](const ThreadPeer& peer) { return cpu_time_of(peer, with_system); });
 }
 
 Handle array_of(JavaThread& thread, BootClass& component, const std::vector<Handle>& objects) {
