@@ -114,7 +114,9 @@ Intrinsic intrinsic_of(const Method& method) {
 }
 
 Constancy constancy_of(const Field& field) {
-  if (field.is_stable) return Constancy::kStable;
+  // A lambda form may get a faster entry, but the old one stays right.
+  if (field.is_stable || (field.name == "vmentry" && field.holder->name == "java/lang/invoke/LambdaForm"))
+    return Constancy::kStable;
   if (!field.is_final()) return Constancy::kVariable;
   // System.setOut and CallSite.setTarget write final fields.
   const bool is_rewritten =

@@ -12,7 +12,11 @@ namespace winnow::vm {
 void set_supertypes(Class& type);
 
 // Where a probe for a class or a method starts, in an open-addressed table.
-inline uint32_t metadata_hash(const void* metadata) { return (low_address(metadata) * 0x9E3779B1U) >> 16; }
+constexpr uint32_t kMetadataHashFactor = 0x9E3779B1;
+constexpr unsigned kMetadataHashShift = 16;
+inline uint32_t metadata_hash(const void* metadata) {
+  return (low_address(metadata) * kMetadataHashFactor) >> kMetadataHashShift;
+}
 
 inline bool is_in_display(const Class& type) { return type.depth < Class::kDisplaySize; }
 

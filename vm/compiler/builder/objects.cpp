@@ -197,8 +197,9 @@ void GraphBuilder::ensure_initialized(Class& type) {
   if (type.is_initialized()) return;
   Join done;
   Node* state = load(kBoolean, {metadata(&type), offsetof(Class, state)});
-  arrive_if({Condition::kEqual, state, int_constant(static_cast<int32_t>(ClassState::kInitialized))}, done, nullptr,
-            Rarely::kFalse);
+  arrive_if({Condition::kEqual, state, int_constant(static_cast<int32_t>(ClassState::kInitialized))}, done);
+  Node* initializer = load(kLong, {metadata(&type), offsetof(Class, initializing_thread)});
+  arrive_if({Condition::kEqual, initializer, thread()}, done, nullptr, Rarely::kFalse);
   call_runtime(operations::initialize, kVoid, {metadata(&type)});
   finish(done);
   state_.memory = {};

@@ -80,8 +80,8 @@ enum class Opcode : uint8_t {
   kUnreachable,
 };  // * Lowering replaces it.
 
-// Each is next to its negation. Floating-point operands take only kAbove and kAboveOrEqual, which fail when they
-// are unordered, and their negations.
+// Each is next to its negation. Floating-point operands take only kEqual, kAbove and kAboveOrEqual, which fail when
+// they are unordered, and their negations.
 enum class Condition : uint8_t {
   kEqual, kNotEqual, kLess, kGreaterOrEqual, kGreater, kLessOrEqual,
   kBelow, kAboveOrEqual, kAbove, kBelowOrEqual,

@@ -250,8 +250,7 @@ Test GraphWriter::simplify(Test test) {
     return test.condition == kNotEqual ? inner : !inner;
   }
   if (test.left->opcode != Opcode::kCompare || test.condition >= kBelow) return test;
-  if (inputs[0]->type == kLong) return simplify({test.condition, inputs[0], inputs[1]});
-  if (test.condition <= kNotEqual) return test;
+  if (inputs[0]->type == kLong || test.condition <= kNotEqual) return simplify({test.condition, inputs[0], inputs[1]});
   // State it as an ordering that unordered operands fail, or as the negation of one.
   const bool negated = evaluate(test.condition, test.left->value, 0);
   const Condition ordered = negated ? !test.condition : test.condition;

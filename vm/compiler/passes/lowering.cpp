@@ -237,6 +237,11 @@ class Lowering : private GraphWriter {
 
   Node* field_of(Node* metadata, size_t offset) { return load(kInt, {metadata, static_cast<int64_t>(offset)}); }
 
+  Node* first_supertype_probe(Node* type, Node* hash) {
+    Node* index = binary(Op::kAnd, field_of(type, offsetof(Class, supertypes_mask)), hash);
+    return load(kInt, {field_of(type, offsetof(Class, supertypes)), 0, index, 2});
+  }
+
   // The test for a subtype of `target`. Paths that have their answer early arrive at `yes`, or at `no` if given.
   Test subtype_test(Node* type, const Class& target, Join& yes, Join* no) {
     const Test is_target{Condition::kEqual, type, metadata(&target)};
@@ -252,8 +257,7 @@ class Lowering : private GraphWriter {
     if (target.is_array()) {
       arrive_if(is_target, yes, nullptr, Rarely::kFalse);
     } else {
-      Node* index = binary(Op::kAnd, field_of(type, offsetof(Class, supertypes_mask)), metadata_hash(&target));
-      Node* first_probe = load(kInt, {field_of(type, offsetof(Class, supertypes)), 0, index, 2});
+      Node* first_probe = first_supertype_probe(type, int_constant(static_cast<int32_t>(metadata_hash(&target))));
       if (no != nullptr) arrive_if(!is_not_zero(first_probe), *no);
       arrive_if({Condition::kEqual, first_probe, metadata(&target)}, yes, nullptr, Rarely::kFalse);
     }
@@ -293,6 +297,8 @@ class Lowering : private GraphWriter {
       arrive_if({Condition::kEqual, load(kInt, {type, offsetof(Class, display), depth, 2}), component}, done, nullptr,
                 Rarely::kFalse);
       arrive_if({Condition::kEqual, type, component}, done);
+      Node* hash = binary(Op::kUshr, binary(Op::kMul, component, kMetadataHashFactor), kMetadataHashShift);
+      arrive_if({Condition::kEqual, first_supertype_probe(type, hash), component}, done);
       guard(is_not_zero(call_leaf(is_subtype_leaf, kLong, {type, component})), node->state);
     }
     finish(done);

@@ -166,8 +166,17 @@ x86::CondCode CodeGenerator::compare(const Node* node) {
   Node* load = std::exchange(folded_load_, nullptr);
   if (is_floating_point(left->type)) {
     const x86::Xmm first = xmm(registers_.use(left));
-    emit(left->type == BasicType::kFloat ? Inst::kIdVucomiss : Inst::kIdVucomisd, first, float_operand(right));
-    return condition_code(node->condition);
+    const bool is_float = left->type == BasicType::kFloat;
+    if (node->condition > Condition::kNotEqual) {
+      emit(is_float ? Inst::kIdVucomiss : Inst::kIdVucomisd, first, float_operand(right));
+      return condition_code(node->condition);
+    }
+    // No one flag tells equal from unordered, but a mask does.
+    emit(is_float ? Inst::kIdVcmpss : Inst::kIdVcmpsd, xmm(kFloatScratch), first, float_operand(right),
+         x86::CmpImm::kEQ);
+    vmovd(gp(kScratch, false), xmm(kFloatScratch));
+    test(gp(kScratch, false), gp(kScratch, false));
+    return condition_code(!node->condition);
   }
   const auto operand = [&](const Node* value, bool may_be_immediate) -> asmjit::Operand {
     if (value == load) return folded_address_;
