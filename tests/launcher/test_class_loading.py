@@ -27,6 +27,14 @@ public class Drop {
   }
 }
 """
+CHURN = """
+public class Churn extends ClassLoader {
+  public static void main(String[] args) throws Exception {
+    byte[] file = Churn.class.getResourceAsStream("Where.class").readAllBytes();
+    for (int i = 0; i < 30_000; i++) new Churn().defineClass("Where", file, 0, file.length);
+  }
+}
+"""
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +43,7 @@ def folder(tmp_path_factory: pytest.TempPathFactory) -> Path:
     sources = {
         "Where.java": WHERE,
         "Drop.java": DROP,
+        "Churn.java": CHURN,
         "Extra.java": "package extra; public class Extra { static int one() { return 0x1234; } }",
         "base/Added.java": "package java.util; public class Added { }",
     }
@@ -43,7 +52,7 @@ def folder(tmp_path_factory: pytest.TempPathFactory) -> Path:
         (root / name).write_text(text)
     javac = HOTSPOT_HOME / "bin/javac"
     output(javac, "--patch-module", "java.base=base", "-d", "patch é", "base/Added.java", cwd=root)
-    output(javac, "-d", ".", "Where.java", "Drop.java", "Extra.java", cwd=root)
+    output(javac, "-d", ".", "Where.java", "Drop.java", "Churn.java", "Extra.java", cwd=root)
     good = (root / "extra/Extra.class").read_bytes()
     (root / "extra/Extra.class").unlink()
     # sipush 0x1234, and then areturn in place of ireturn.
@@ -63,7 +72,7 @@ def folder(tmp_path_factory: pytest.TempPathFactory) -> Path:
         (["--patch-module", "java.base=extra.jar:patch é"], "extra.Extra", True),
         (["--limit-modules", "java.base"], "java.util.logging.Level", False),
         (["-cp", ".:bad.jar"], "extra.Extra", False),
-        (["-cp", ".:bad.jar", "-XX:-BytecodeVerificationRemote"], "extra.Extra", True),
+        (["-cp", ".:bad.jar", "-Xverify:none"], "extra.Extra", True),
         (["-Xbootclasspath/a:bad.jar"], "extra.Extra", True),
         (["-Xbootclasspath/a:bad.jar", "-Xverify:all"], "extra.Extra", False),
     ],
@@ -84,4 +93,12 @@ def test_loads_and_unloads_are_logged_and_counted(folder: Path) -> None:
     assert loads[0] == "java.lang.Object source: jrt:/java.base"
     assert f"extra.Extra source: file:{folder}/extra.jar" in loads
     assert any(line.startswith("unloading class extra.Extra ") for line in unloads)
-    assert json.loads((folder / "stats.json").read_text())["classes"] == {"loaded": len(loads), "unloaded": len(unloads)}
+    counts = json.loads((folder / "stats.json").read_text())["classes"]
+    assert counts == {"loaded": len(loads), "unloaded": len(unloads)}
+
+
+def test_growing_metadata_starts_collections_in_a_roomy_heap(folder: Path) -> None:
+    log = output(WINNOW, "-Xms1g", "-Xmx1g", "-Xlog:gc", "-XX:StatsFile=churn.json", "Churn", cwd=folder)
+    pauses = [line for line in log if "Pause" in line]
+    assert pauses and all("Metadata" in line for line in pauses)
+    assert json.loads((folder / "churn.json").read_text())["classes"]["unloaded"] > 20_000

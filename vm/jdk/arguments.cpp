@@ -34,6 +34,7 @@ constexpr Alias kSettings[] = {
     {"-Xrs", "+ReduceSignalUsage"},
     {"-Xverify:none", "-BytecodeVerificationRemote"},
     {"-Xverify:remote", "+BytecodeVerificationRemote"},
+    {"-Xverify:all", "+BytecodeVerificationLocal"},
     {"-Xbatch", "-BackgroundCompilation"},
     {"--enable-preview", "+EnablePreview"},
 };

@@ -166,7 +166,7 @@ JVM_EXPORT jobjectArray JVM_GetSystemPackages(JNIEnv* env) {
   {
     const Locked locked(class_tables_mutex);
     for (const auto& [name, package] : Loader::boot().table().packages) {
-      if (!package.boot_source.empty() && !name.empty()) names.push_back(name);
+      if (!package.boot_source.empty()) names.push_back(name);
     }
   }
   const Class* array_class = load_class(thread, Loader::boot(), "[Ljava/lang/String;");

@@ -202,7 +202,7 @@ Class* define_boot_class(JavaThread& thread, std::string_view name, BootClassFil
   definition.bytes = file.mapped;
   definition.source = file.source;
   Class* type = Definer(thread, Loader::boot(), definition, std::move(file.copy)).define();
-  if (type != nullptr) {
+  if (type != nullptr && !package_of(name).empty()) {
     const Locked locked(class_tables_mutex);
     Package& package = *type->package;
     if (package.boot_source.empty())

@@ -1,3 +1,4 @@
+// stress: 4m
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,3 +1,4 @@
+// stress: 8m
 /** A class with over a thousand superclasses, or tens of thousands of members, links without a crash. */
 public class DeepHierarchy {
   public static void main(String[] args) throws Throwable {

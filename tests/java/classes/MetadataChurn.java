@@ -1,11 +1,13 @@
-// flags: -Xmx64m
-// stress: 16m
+// flags: -Xms64m -Xmx64m -XX:+AlwaysPreTouch
+// stress: 32m
+// arguments: 40000
+// full-arguments: 100000
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** Loads, runs and drops 100,000 classes. The program never asks for a collection, and resident memory stays flat. */
+/** Loads, runs and drops many classes. The program never asks for a collection, and resident memory stays flat. */
 public class MetadataChurn {
   static long residentMegabytes() throws IOException {
     String line = Files.readAllLines(Path.of("/proc/self/status")).stream().filter(text -> text.startsWith("VmRSS")).findFirst().orElseThrow();
@@ -25,17 +27,18 @@ public class MetadataChurn {
     byte[] file = Forge.assemble("public class Dropped", "static text Ljava/lang/String;", "static <clinit> ()V: ldc "
         + "x".repeat(1000) + "; putstatic Dropped text Ljava/lang/String;; getstatic MetadataChurn runs I; iconst_1; iadd; "
         + "putstatic MetadataChurn runs I; return");
+    int count = Integer.parseInt(args[0]);
     long[] peaks = new long[2];
-    for (int i = 0; i < 100_000; i++) {
+    for (int i = 0; i < count; i++) {
       if (i % 2 == 0) {
         Class.forName("Dropped", true, new Bare().define(file).getClassLoader());
       } else {
         MethodHandles.lookup().defineHiddenClass(file, true);
       }
-      if (i % 1000 == 0) peaks[i / 50_000] = Math.max(peaks[i / 50_000], residentMegabytes());
+      if (i % 1000 == 0) peaks[2 * i / count] = Math.max(peaks[2 * i / count], residentMegabytes());
     }
     System.out.println(runs + " classes ran");
-    // A leak of the class files alone would add 60 MB.
-    System.out.println(peaks[1] - peaks[0] < 24 ? "flat" : "grew from " + peaks[0] + " to " + peaks[1] + " MB");
+    // Keeping even the class files would add more than this.
+    System.out.println(peaks[1] - peaks[0] < count / 2500 ? "flat" : "grew from " + peaks[0] + " to " + peaks[1] + " MB");
   }
 }

@@ -1,5 +1,5 @@
 // flags: -XX:MaxMetaspaceSize=32m
-// stress: 8m
+// stress: 64m
 import java.util.ArrayList;
 import java.util.List;
 

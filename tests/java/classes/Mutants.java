@@ -1,3 +1,6 @@
+// stress: 8m
+// arguments: 2000 1
+// full-arguments: 40000 2
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.invoke.MethodHandles;
@@ -69,8 +72,8 @@ public class Mutants {
   }
 
   public static void main(String[] args) throws IOException {
-    int count = args.length > 0 ? Integer.parseInt(args[0]) : 3000;
-    Random random = new Random(args.length > 1 ? Long.parseLong(args[1]) : 1);
+    int count = Integer.parseInt(args[0]);
+    Random random = new Random(Long.parseLong(args[1]));
     byte[] original = Mutants.class.getResourceAsStream("Mutants$Sample.class").readAllBytes();
     for (int i = 0; i < count; i++) {
       byte[] file = original.clone();

@@ -1,3 +1,4 @@
+// stress: 8m
 import java.util.Random;
 
 /** Which method a call selects (JVMS 5.4.5, 5.4.6), in random hierarchies that mix packages, access and defaults. */
