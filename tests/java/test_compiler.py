@@ -25,7 +25,8 @@ def compiled(tmp_path, source):
 
 
 def test_each_tier_compiles_as_much_as_it_says(tmp_path):
-    interpreted, mixed, forced = (winnow(tmp_path, tier, *WORKLOAD)[1]["methods"] for tier in ("-Xint", "-Xmixed", "-Xcomp"))
+    tiers = ("-Xint", "-Xmixed", "-Xcomp")
+    interpreted, mixed, forced = (winnow(tmp_path, tier, *WORKLOAD)[1]["methods"] for tier in tiers)
     assert 0 == interpreted < mixed < forced
 
 
@@ -56,7 +57,8 @@ def test_a_method_too_large_to_compile_is_interpreted(tmp_path):
 
 
 def test_later_loops_of_one_call_are_compiled_and_stop_exiting(tmp_path):
-    loops = "".join(f"for (int i = 0; i < 300000; i++) sum += Integer.toString(i, {radix}).length();" for radix in (2, 8, 16))
+    loop = "for (int i = 0; i < 300000; i++) sum += Integer.toString(i, {}).length();"
+    loops = "".join(loop.format(radix) for radix in (2, 8, 16))
     program = compiled(tmp_path, f"class Main {{ public static void main(String[] a) {{ long sum = 0; {loops} }} }}")
     output, counts = winnow(tmp_path, "-Xlog:jit+compilation", *program)
     assert len(set(re.findall(r"Main\.main\S+ @ (\d+)", output))) == 3
