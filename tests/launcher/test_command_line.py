@@ -20,6 +20,7 @@ from launcher_support import HOTSPOT, HOTSPOT_HOME, JAVA_HOME, WINNOW, output, r
         "-Xms64m -Xmx32m Probe echo",
         "-Xmxlots Probe echo",
         "--add-modules missing Probe echo",
+        "Probe echo -XXaltjvm=mine @file",
         "Probe exit 7",
         "Probe halt 9",
         "Probe throw",
@@ -56,6 +57,7 @@ def test_same_as_hotspot(programs: Path, arguments: str) -> None:
         ("-XX:ParallelGCThreads=many", "expected a whole number"),
         ("-XX:ObjectAlignmentInBytes=16", "ObjectAlignmentInBytes=16"),
         ("-Xmx100000t", "Could not reserve enough space"),
+        (f"-XXaltjvm={HOTSPOT_HOME}/lib/server", "runs no other VM"),
         ("-Xss1k", "-Xss"),
         ("-Xlog:cg", "Did you mean 'gc'?"),
         ("-javaagent:agent.jar", "does not support Java agents"),
@@ -99,6 +101,7 @@ def test_main_thread_has_the_same_stack_as_others(programs: Path, size: str) -> 
 @pytest.mark.parametrize("java", [WINNOW, JAVA_HOME / "bin/java"])
 def test_it_is_winnow_and_never_hotspot(programs: Path, java: Path) -> None:
     hostile = {"LD_LIBRARY_PATH": f"{HOTSPOT_HOME}/lib/server:{HOTSPOT_HOME}/lib", "JAVA_HOME": str(HOTSPOT_HOME)}
+    hostile["JDK_ALTERNATE_VM"] = f"{HOTSPOT_HOME}/lib/server"
     for variables in ({}, hostile):
         name, home = output(java, "Probe", "properties", "java.vm.name", "java.home", cwd=programs, **variables)
         assert "Winnow" in name

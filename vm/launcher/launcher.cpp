@@ -11,6 +11,7 @@
 #include <array>
 #include <climits>
 #include <cstdio>
+#include <cstdlib>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,6 +31,7 @@ void JLI_List_add(JliList* list, char* element);
 void JLI_InitArgProcessing(bool is_tool, bool disable_argument_files);
 bool JLI_AddArgsFromEnvVar(JliList* list, const char* variable);
 JliList* JLI_PreprocessArg(const char* argument, bool expand_source_option);
+int JLI_GetAppArgIndex();
 int JLI_Launch(int argc, char** argv, int tool_argc, const char** tool_argv, int class_path_count,
                const char** class_path, const char* full_version, const char* dot_version, const char* program,
                const char* launcher, bool is_tool, bool expand_wildcards, bool is_windowed, int unused);
@@ -98,6 +100,15 @@ JliList& expand_arguments(int argc, char** argv, bool is_tool) {
   return *arguments;
 }
 
+// libjli would load another VM for this option.
+bool asks_for_another_vm(const JliList& arguments, bool is_tool) {
+  const int first_of_program = JLI_GetAppArgIndex();
+  const size_t count = !is_tool && first_of_program > 0 ? first_of_program : arguments.size - 1;
+  return std::any_of(arguments.elements, arguments.elements + count, [](std::string_view argument) {
+    return argument.starts_with("-XXaltjvm=") || argument.starts_with("-J-XXaltjvm=");
+  });
+}
+
 bool is_launcher_thread() { return gettid() == getpid(); }
 
 }  // namespace
@@ -133,6 +144,11 @@ int main(int argc, char** argv) {
     tool_arguments.insert(tool_arguments.end(), {"-m", tool->main_class});
   }
   const JliList& arguments = expand_arguments(argc, argv, tool != nullptr);
+  if (asks_for_another_vm(arguments, tool != nullptr)) {
+    std::fputs("Error: Winnow's launcher runs no other VM: -XXaltjvm\n", stderr);
+    return 1;
+  }
+  unsetenv("JDK_ALTERNATE_VM");
   return JLI_Launch(static_cast<int>(arguments.size) - 1, arguments.elements, static_cast<int>(tool_arguments.size()),
                     tool_arguments.data(), 0, nullptr, WINNOW_JDK_VERSION, "0.0", tool != nullptr ? tool->name : "java",
                     "openjdk", tool != nullptr, true, false, 0);
