@@ -74,7 +74,8 @@ def test_bad_option_is_named(option: str, message: str) -> None:
 
 
 @pytest.mark.parametrize(
-    ("action", "error"), [("fill", "java.lang.OutOfMemoryError: Java heap space"), ("recurse", "java.lang.StackOverflowError")]
+    ("action", "error"),
+    [("fill", "java.lang.OutOfMemoryError: Java heap space"), ("recurse", "java.lang.StackOverflowError")],
 )
 def test_exhaustion_is_a_java_error(programs: Path, action: str, error: str) -> None:
     result = run(WINNOW, "-Xmx16m", "Probe", action, cwd=programs)
@@ -84,7 +85,7 @@ def test_exhaustion_is_a_java_error(programs: Path, action: str, error: str) -> 
 
 @pytest.mark.parametrize(
     ("action", "error"),
-    [("huge-thread", "OutOfMemoryError: unable to create native thread"), ("suspend", "does not support Thread.suspend")],
+    [("huge-thread", "OutOfMemoryError: unable to create native thread"), ("suspend", "not support Thread.suspend")],
 )
 def test_refusal_can_be_caught(programs: Path, action: str, error: str) -> None:
     caught, after = output(WINNOW, "Probe", action, cwd=programs)

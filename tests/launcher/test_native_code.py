@@ -30,7 +30,8 @@ def test_jni_functions(programs: Path, hotspot_jni_output: list[str], options: s
 
 @pytest.mark.parametrize("exit_status", [[], ["5"]])
 def test_embedding(exit_status: list[str]) -> None:
-    ours, theirs = (run(NATIVE / "embedding", home / "lib/server/libjvm.so", *exit_status) for home in (JAVA_HOME, HOTSPOT_HOME))
+    libraries = (home / "lib/server/libjvm.so" for home in (JAVA_HOME, HOTSPOT_HOME))
+    ours, theirs = (run(NATIVE / "embedding", library, *exit_status) for library in libraries)
     assert "greeting=hello" in ours.stdout
     assert (ours.stdout, ours.returncode) == (theirs.stdout, theirs.returncode)
 
