@@ -1,6 +1,7 @@
 """The options that change where classes come from, how they are checked, and what is told of them."""
 
 import json
+import mmap
 import zipfile
 from pathlib import Path
 
@@ -28,10 +29,31 @@ public class Drop {
 }
 """
 CHURN = """
+import java.lang.invoke.MethodHandles;
+import java.nio.file.*;
+
 public class Churn extends ClassLoader {
+  public static int runs;
+
   public static void main(String[] args) throws Exception {
-    byte[] file = Churn.class.getResourceAsStream("Where.class").readAllBytes();
-    for (int i = 0; i < 30_000; i++) new Churn().defineClass("Where", file, 0, file.length);
+    byte[] file = Files.readAllBytes(Path.of("Dropped.class"));
+    for (int i = 0; i < 100_000; i++) {
+      if (i % 2 == 0) {
+        Class.forName("Dropped", true, new Churn().defineClass("Dropped", file, 0, file.length).getClassLoader());
+      } else {
+        MethodHandles.lookup().defineHiddenClass(file, true);
+      }
+      if (i % 1000 == 0) System.out.println("pages " + Files.readString(Path.of("/proc/self/statm")).split(" ")[1]);
+    }
+    System.out.println("runs " + runs);
+  }
+}
+
+class Dropped {
+  static String text = "a constant".trim();
+
+  static {
+    Churn.runs++;
   }
 }
 """
@@ -97,8 +119,13 @@ def test_loads_and_unloads_are_logged_and_counted(folder: Path) -> None:
     assert counts == {"loaded": len(loads), "unloaded": len(unloads)}
 
 
-def test_growing_metadata_starts_collections_in_a_roomy_heap(folder: Path) -> None:
-    log = output(WINNOW, "-Xms1g", "-Xmx1g", "-Xlog:gc", "-XX:StatsFile=churn.json", "Churn", cwd=folder)
+def test_dropped_classes_leave_memory_flat_in_a_heap_that_never_fills(folder: Path) -> None:
+    heap = ["-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch"]
+    log = output(WINNOW, *heap, "-Xlog:gc", "-XX:StatsFile=churn.json", "Churn", cwd=folder)
+    assert "runs 100000" in log
     pauses = [line for line in log if "Pause" in line]
     assert pauses and all("Metadata" in line for line in pauses)
-    assert json.loads((folder / "churn.json").read_text())["classes"]["unloaded"] > 20_000
+    assert json.loads((folder / "churn.json").read_text())["classes"]["unloaded"] > 90_000
+    resident = [int(line.split()[1]) * mmap.PAGESIZE for line in log if line.startswith("pages ")]
+    # Less than 100 bytes for each class of the second half.
+    assert max(resident[50:]) - max(resident[:50]) < 5_000_000

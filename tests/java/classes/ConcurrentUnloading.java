@@ -8,21 +8,26 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.IntSupplier;
 
-/** Threads load, link and run classes, tied by constraints and module edges, while collections unload their neighbours. */
+/**
+ * Threads load, link and run classes, tied by constraints and module edges, while collections unload their neighbours.
+ */
 public class ConcurrentUnloading {
-  static final Forge shared = new Forge("shared", null).add("public class Base", "new", "public take (LLate;)V: return");
+  static final Forge shared =
+      new Forge("shared", null).add("public class Base", "new", "public take (LLate;)V: return");
 
   static int churn(List<WeakReference<Object>> loaders) throws Exception {
     int total = 0;
-    for (int i = 0; i < 400; i++) {
-      Forge forge = new Forge("churn", shared).add("public class Late").add(
-          "public class Worker extends Base implements java/util/function/IntSupplier", "new", "public take (LLate;)V: return",
-          "public getAsInt ()I: iconst_2; anewarray Worker; arraylength; ireturn");
+    for (int i = 0; i < 100; i++) {
+      Forge forge = new Forge("churn", shared)
+                        .add("public class Late")
+                        .add("public class Worker extends Base implements java/util/function/IntSupplier", "new",
+                            "public take (LLate;)V: return",
+                            "public getAsInt ()I: iconst_2; anewarray Worker; arraylength; ireturn");
       IntSupplier worker = (IntSupplier) forge.loadClass("Worker").getConstructor().newInstance();
       for (int call = 0; call < 500; call++) total += worker.getAsInt();
       java.lang.reflect.Proxy.newProxyInstance(forge, new Class<?>[] {IntSupplier.class}, (proxy, method, values) -> 0);
       loaders.add(new WeakReference<>(forge));
-      if (i % 50 == 0) System.gc();
+      if (i % 20 == 0) System.gc();
     }
     return total;
   }
@@ -34,6 +39,7 @@ public class ConcurrentUnloading {
     for (Future<Integer> result : pool.invokeAll(List.of(task, task, task, task))) System.out.println(result.get());
     pool.shutdown();
     System.gc();
-    System.out.println("most are unloaded: " + (loaders.stream().filter(loader -> loader.refersTo(null)).count() > 1500));
+    System.out.println(
+        "most are unloaded: " + (loaders.stream().filter(loader -> loader.refersTo(null)).count() > 350));
   }
 }

@@ -10,7 +10,8 @@ public class DeepHierarchy {
     // Every interface has two paths to the one above it.
     forge.add("public interface I0", "public m ()I: iconst_3; ireturn");
     for (int i = 1; i <= 8; i++) {
-      forge.add("public interface L" + i + " implements I" + (i - 1)).add("public interface R" + i + " implements I" + (i - 1));
+      forge.add("public interface L" + i + " implements I" + (i - 1))
+          .add("public interface R" + i + " implements I" + (i - 1));
       forge.add("public interface I" + i + " implements L" + i + ",R" + i);
     }
     Forge.show("diamonds", () -> forge.add("public class D implements I8", "new",

@@ -31,7 +31,8 @@ public class FieldLayout {
         String[] members = new String[1 + random.nextInt(round % 6 == 0 ? 150 : 5)];
         members[0] = "new";
         for (int i = 1; i < members.length; i++) {
-          members[i] = "public " + (random.nextInt(4) == 0 ? "static " : "") + "f" + depth + "_" + i + " " + TYPES[random.nextInt(TYPES.length)];
+          members[i] = "public " + (random.nextInt(4) == 0 ? "static " : "") + "f" + depth + "_" + i + " "
+              + TYPES[random.nextInt(TYPES.length)];
         }
         forge.add("public class C" + depth + (depth > 0 ? " extends C" + (depth - 1) : ""), members);
       }

@@ -1,3 +1,4 @@
+import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -22,6 +23,18 @@ import jdk.internal.org.objectweb.asm.Type;
 class Forge extends ClassLoader {
   interface Action {
     Object run() throws Throwable;
+  }
+
+  private static final Map<String, Integer> CONSTANTS = new HashMap<>();
+
+  static {
+    for (Field field : Opcodes.class.getFields()) {
+      try {
+        if (field.get(null) instanceof Integer value) CONSTANTS.put(field.getName(), value);
+      } catch (IllegalAccessException impossible) {
+        throw new AssertionError(impossible);
+      }
+    }
   }
 
   private final Map<String, byte[]> files = new HashMap<>();
@@ -109,7 +122,8 @@ class Forge extends ClassLoader {
         case "host" -> writer.visitNestHost(words[1]);
         case "member" -> writer.visitNestMember(words[1]);
         case "permits" -> writer.visitPermittedSubclassExperimental(words[1]);
-        case "new" -> addMember(writer, "public <init> ()V: aload 0; invokespecial " + superName + " <init> ()V; return");
+        case "new" ->
+          addMember(writer, "public <init> ()V: aload 0; invokespecial " + superName + " <init> ()V; return");
         default -> addMember(writer, member);
       }
     }
@@ -122,11 +136,7 @@ class Forge extends ClassLoader {
   }
 
   private static int constant(String name) {
-    try {
-      return Opcodes.class.getField(name.toUpperCase(Locale.ROOT)).getInt(null);
-    } catch (ReflectiveOperationException absent) {
-      return 0;
-    }
+    return CONSTANTS.getOrDefault(name.toUpperCase(Locale.ROOT), 0);
   }
 
   private static int flags(String[] words) {
@@ -157,14 +167,16 @@ class Forge extends ClassLoader {
       case "goto", "jsr", "ifeq" -> method.visitJumpInsn(opcode, labels.computeIfAbsent(words[1], name -> new Label()));
       case "ldc" -> method.visitLdcInsn(words[1]);
       case "class" -> method.visitLdcInsn(Type.getObjectType(words[1]));
-      case "box" -> method.visitMethodInsn(Opcodes.INVOKESTATIC, "java/lang/Integer", "valueOf", "(I)Ljava/lang/Integer;", false);
+      case "box" ->
+        method.visitMethodInsn(Opcodes.INVOKESTATIC, "java/lang/Integer", "valueOf", "(I)Ljava/lang/Integer;", false);
       case "make" -> {
         method.visitTypeInsn(Opcodes.NEW, words[1]);
         method.visitInsn(Opcodes.DUP);
         method.visitMethodInsn(Opcodes.INVOKESPECIAL, words[1], "<init>", "()V", false);
       }
       case "new", "anewarray", "checkcast", "instanceof" -> method.visitTypeInsn(opcode, words[1]);
-      case "getstatic", "putstatic", "getfield", "putfield" -> method.visitFieldInsn(opcode, words[1], words[2], words[3]);
+      case "getstatic", "putstatic", "getfield", "putfield" ->
+        method.visitFieldInsn(opcode, words[1], words[2], words[3]);
       default -> {
         if (words.length == 1) {
           method.visitInsn(opcode);
@@ -172,7 +184,8 @@ class Forge extends ClassLoader {
           method.visitVarInsn(opcode, Integer.parseInt(words[1]));
         } else {
           int at = words[1].equals("interface") ? 2 : 1;
-          method.visitMethodInsn(opcode, words[at], words[at + 1], words[at + 2], opcode == Opcodes.INVOKEINTERFACE || at == 2);
+          method.visitMethodInsn(
+              opcode, words[at], words[at + 1], words[at + 2], opcode == Opcodes.INVOKEINTERFACE || at == 2);
         }
       }
     }

@@ -23,14 +23,16 @@ public class HiddenClasses {
 
   public static void main(String[] args) throws Throwable {
     Class<?> plain = hidden("public class H", "class H; areturn");
-    Forge.show("name", () -> plain + " " + plain.isHidden() + " " + plain.descriptorString() + " " + plain.getCanonicalName());
+    Forge.show(
+        "name", () -> plain + " " + plain.isHidden() + " " + plain.descriptorString() + " " + plain.getCanonicalName());
     Forge.show("array", () -> Array.newInstance(plain, 1).getClass());
     Forge.show("names itself", () -> run(plain) == plain);
     Forge.show("own nest", () -> plain.getNestHost() == plain);
     Forge.show("not found by name", () -> Class.forName("H"));
     Forge.show("distinct", () -> hidden("public class H", "class H; areturn").getName().equals(plain.getName()));
     Forge.show("own field", () -> run(hidden("public class H", "getstatic H own I; box; areturn")));
-    Forge.show("own instance", () -> run(hidden("public class H", "make H; checkcast H; areturn")).getClass().isHidden());
+    Forge.show(
+        "own instance", () -> run(hidden("public class H", "make H; checkcast H; areturn")).getClass().isHidden());
 
     String peek = "getstatic HiddenClasses secret I; box; areturn";
     Forge.show("nestmate", () -> run(hidden("public class H", peek, ClassOption.NESTMATE)));
@@ -38,13 +40,21 @@ public class HiddenClasses {
     Forge.show("host", () -> hidden("public class H", peek, ClassOption.NESTMATE, ClassOption.STRONG).getNestHost());
     Forge.show("other package", () -> hidden("public class p/H", peek));
     Forge.show("unverifiable", () -> hidden("public class H", "iconst_0; areturn"));
-    Forge.show("old version", () -> run(MethodHandles.lookup().defineHiddenClass(Forge.assemble("public class H", "version 49", "new",
-        "public static run ()Ljava/lang/Object;: make H; checkcast H; areturn"), true).lookupClass()).getClass().isHidden());
+    Forge.show("old version",
+        ()
+            -> run(MethodHandles.lookup()
+                       .defineHiddenClass(Forge.assemble("public class H", "version 49", "new",
+                                              "public static run ()Ljava/lang/Object;: make H; checkcast H; areturn"),
+                           true)
+                       .lookupClass())
+                .getClass()
+                .isHidden());
 
     Lookup withData = MethodHandles.lookup().defineHiddenClassWithClassData(Forge.assemble("class H"), "payload", true);
     Forge.show("class data", () -> MethodHandles.classData(withData, "_", String.class));
     for (int i = 0; i < 2; i++) {
-      Forge.show("defineClass", () -> MethodHandles.lookup().defineClass(Forge.assemble("class Named")) == Class.forName("Named"));
+      Forge.show("defineClass",
+          () -> MethodHandles.lookup().defineClass(Forge.assemble("class Named")) == Class.forName("Named"));
     }
   }
 }

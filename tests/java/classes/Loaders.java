@@ -66,9 +66,11 @@ public class Loaders {
 
   /** Parent and child each have their own class D. */
   static Forge rivals(boolean parentHasLoaded, boolean childHasLoaded) throws ClassNotFoundException {
-    Forge parent = new Forge("parent", null).add("public class D", "new")
-        .add("public class P", "new", "public static f LD;", "public static get ()LD;: make D; areturn", "public m (LD;)V: return")
-        .add("public interface I", "public abstract m (LD;)V", "public static s ([LD;)V: return");
+    Forge parent = new Forge("parent", null)
+                       .add("public class D", "new")
+                       .add("public class P", "new", "public static f LD;", "public static get ()LD;: make D; areturn",
+                           "public m (LD;)V: return")
+                       .add("public interface I", "public abstract m (LD;)V", "public static s ([LD;)V: return");
     Forge child = new Forge("child", parent).add("public class D", "new");
     if (parentHasLoaded) parent.loadClass("D");
     if (childHasLoaded) child.loadClass("D");
@@ -77,7 +79,8 @@ public class Loaders {
 
   public static void main(String[] args) throws Exception {
     Watcher watcher = new Watcher();
-    for (String name : List.of("java.util.List", "java.util.List", "[[Ljava.util.Set;", "[I", "Nothing", "Impostor", "Broken")) {
+    for (String name :
+        List.of("java.util.List", "java.util.List", "[[Ljava.util.Set;", "[I", "Nothing", "Impostor", "Broken")) {
       Forge.show(name, () -> Class.forName(name, false, watcher));
     }
     System.out.println(watcher.requests + " " + watcher.known("java.util.List") + " " + watcher.known("java.util.Map"));
@@ -89,16 +92,20 @@ public class Loaders {
       ClassLoader loader = type.getClassLoader();
       System.out.println(type + " " + (loader == null ? null : loader.getName()) + " " + type.getModule().getName());
     }
-    System.out.println(String.class.getPackage() + " " + List.of(Package.getPackages()).contains(List.class.getPackage()));
+    System.out.println(
+        String.class.getPackage() + " " + List.of(Package.getPackages()).contains(List.class.getPackage()));
 
     String callParent = "invokestatic P get ()LD;; areturn";
     Forge.show("method", () -> rivals(true, true).main(callParent).run());
     Forge.show("field", () -> rivals(true, true).main("getstatic P f LD;; areturn").run());
-    Forge.show("interface method", () -> rivals(true, true).main("aconst_null; dup; invokestatic interface I s ([LD;)V; areturn").run());
+    Forge.show("interface method",
+        () -> rivals(true, true).main("aconst_null; dup; invokestatic interface I s ([LD;)V; areturn").run());
     Forge.show("parent loads later", () -> rivals(false, true).main(callParent).run());
     Forge.show("child loads later", () -> rivals(true, false).main("invokestatic P get ()LD;; class D; areturn").run());
-    Forge.show("override", () -> rivals(true, true).add("class C extends P", "public m (LD;)V: return").initialize("C"));
-    Forge.show("implementation", () -> rivals(true, true).add("class C implements I", "public m (LD;)V: return").initialize("C"));
+    Forge.show(
+        "override", () -> rivals(true, true).add("class C extends P", "public m (LD;)V: return").initialize("C"));
+    Forge.show("implementation",
+        () -> rivals(true, true).add("class C implements I", "public m (LD;)V: return").initialize("C"));
     Forge.show("never loaded", () -> rivals(false, false).main("getstatic P f LD;; areturn").run());
   }
 }

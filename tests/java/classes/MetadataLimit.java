@@ -6,7 +6,9 @@ import java.util.List;
 /** Fills -XX:MaxMetaspaceSize, catches the error, lets go and carries on. */
 public class MetadataLimit {
   public static void main(String[] args) {
-    byte[] file = Forge.assemble("class Big", "static m ()V: ldc " + "x".repeat(60_000) + "; nop".repeat(30_000) + "; return");
+    byte[] file = Forge.assemble("class Big",
+        "static m ()V: ldc "
+            + "x".repeat(60_000) + "; nop".repeat(30_000) + "; return");
     for (int round = 0; round < 3; round++) {
       List<Class<?>> kept = new ArrayList<>();
       try {

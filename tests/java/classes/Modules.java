@@ -58,7 +58,8 @@ public class Modules {
     System.out.println(forge.loadClass("api.A").getModule() + " " + forge.loadClass("loose.L").getModule().isNamed());
 
     for (String from : List.of("client", "stranger", "unnamed")) {
-      for (String target : List.of("api/A", "api/Private", "friends/F", "inner/I", "wide/W", "loose/L", "java/sql/Date")) {
+      for (String target :
+          List.of("api/A", "api/Private", "friends/F", "inner/I", "wide/W", "loose/L", "java/sql/Date")) {
         use(from, target);
       }
     }

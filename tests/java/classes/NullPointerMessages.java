@@ -11,7 +11,8 @@ public class NullPointerMessages {
   int index;
   Object[] objects;
 
-  static NullPointerMessages nothing(String text, Object[] objects, StringBuilder builder, List<?> list, double number) {
+  static NullPointerMessages nothing(
+      String text, Object[] objects, StringBuilder builder, List<?> list, double number) {
     return null;
   }
 
@@ -79,8 +80,13 @@ public class NullPointerMessages {
     for (String code : List.of("aload 3; arraylength", "aconst_null; astore 3; aload 3; arraylength",
         "aconst_null; astore 9; aload 9; arraylength", "aload 0; getfield Main f [I; arraylength",
         "aconst_null; astore 0; aload 0; arraylength")) {
-      Forge.show(code, () -> new Forge().add("public class Main", "new", "f [I", "m (J[I)I: " + code + "; ireturn",
-          "public static run ()Ljava/lang/Object;: make Main; lconst_0; aconst_null; invokevirtual Main m (J[I)I; box; areturn").run());
+      Forge.show(code,
+          ()
+              -> new Forge()
+                  .add("public class Main", "new", "f [I", "m (J[I)I: " + code + "; ireturn",
+                      "public static run ()Ljava/lang/Object;: make Main; lconst_0; aconst_null; "
+                          + "invokevirtual Main m (J[I)I; box; areturn")
+                  .run());
     }
   }
 }

@@ -14,7 +14,8 @@ public class OddButLegal implements Opcodes {
     code.accept(method);
     method.visitMaxs(8, maxLocals);
     Class<?> type = new Forge().define("Odd", writer.toByteArray());
-    for (int argument : new int[] {0, 1}) Forge.show(title, () -> type.getMethod("run", int.class).invoke(null, argument));
+    for (int argument : new int[] {0, 1})
+      Forge.show(title, () -> type.getMethod("run", int.class).invoke(null, argument));
   }
 
   /** Two paths leave different things on the stack, which the frame calls top. */
@@ -79,14 +80,18 @@ public class OddButLegal implements Opcodes {
     });
 
     String collect = "invokestatic java/lang/System gc ()V; ";
-    old("uninitialised in a local", "new Main; astore 0; " + collect + "aload 0; invokespecial Main <init> ()V; aload 0; "
-        + "instanceof Main; box; areturn");
+    old("uninitialised in a local",
+        "new Main; astore 0; " + collect + "aload 0; invokespecial Main <init> ()V; aload 0; "
+            + "instanceof Main; box; areturn");
     old("a local that a subroutine skips", "ldc kept; astore 0; jsr s; aload 0; astore 2; iconst_5; istore 0; jsr s; "
         + "iload 0; pop; aload 2; areturn; label s; astore 1; " + collect + "ret 1");
-    old("nested subroutines", "iconst_1; istore 0; jsr outer; jsr outer; iload 0; box; areturn; "
-        + "label outer; astore 1; jsr inner; jsr inner; ret 1; label inner; astore 2; iload 0; dup; iadd; istore 0; ret 2");
+    old("nested subroutines",
+        "iconst_1; istore 0; jsr outer; jsr outer; iload 0; box; areturn; "
+            + "label outer; astore 1; jsr inner; jsr inner; ret 1; label inner; astore 2; iload 0; dup; iadd; "
+                + "istore 0; ret 2");
     old("a subroutine that never returns", "ldc left; jsr s; aconst_null; areturn; label s; pop; areturn");
-    old("returning past a subroutine", "jsr outer; ldc back; areturn; label outer; astore 0; jsr inner; aconst_null; areturn; "
-        + "label inner; astore 1; ret 0");
+    old("returning past a subroutine",
+        "jsr outer; ldc back; areturn; label outer; astore 0; jsr inner; aconst_null; areturn; "
+            + "label inner; astore 1; ret 0");
   }
 }

@@ -36,7 +36,8 @@ public class Overriding {
 
   /** A class under a graph of interfaces, each with a default m, an abstract one, or none. */
   static void interfaces(Random random) {
-    Forge forge = new Forge().add("public interface I0", random.nextBoolean() ? body("public ", "I0") : "public abstract m ()Ljava/lang/Object;");
+    Forge forge = new Forge().add(
+        "public interface I0", random.nextBoolean() ? body("public ", "I0") : "public abstract m ()Ljava/lang/Object;");
     String[] members = {null, "public abstract m ()Ljava/lang/Object;", "version 61", "version 61"};
     for (int i = 1; i < 4; i++) {
       members[0] = body("public ", "I" + i);
@@ -47,7 +48,8 @@ public class Overriding {
     forge.add("public class B implements I" + random.nextInt(3), "new", inherited[random.nextInt(inherited.length)]);
     forge.add("public class C extends B implements I3", "new",
         "public static viaInterface ()Ljava/lang/Object;: make C; invokeinterface I0 m ()Ljava/lang/Object;; areturn",
-        "public static viaSuperinterface ()Ljava/lang/Object;: make C; invokespecial interface I3 m ()Ljava/lang/Object;; areturn",
+        "public static viaSuperinterface ()Ljava/lang/Object;: make C; "
+            + "invokespecial interface I3 m ()Ljava/lang/Object;; areturn",
         "public static viaSuper ()Ljava/lang/Object;: make C; invokespecial B m ()Ljava/lang/Object;; areturn",
         "public static viaClass ()Ljava/lang/Object;: make C; invokevirtual C m ()Ljava/lang/Object;; areturn");
     StringBuilder line = new StringBuilder();
@@ -65,10 +67,15 @@ public class Overriding {
     Forge.show("conflicting defaults", () -> new Forge().add("public interface I", body("public ", "I"))
         .add("public interface J", body("public ", "J")).add("public class C implements I,J", "new")
         .main("make C; invokeinterface I m ()Ljava/lang/Object;; areturn").run());
-    Forge.show("super call skips no override", () -> new Forge().add("public class A", "new", body("public ", "A"))
-        .add("public class B extends A", "new", body("public ", "B"))
-        .add("public class Main extends B", "new",
-            "public static run ()Ljava/lang/Object;: make Main; invokespecial A m ()Ljava/lang/Object;; areturn").run());
+    Forge.show("super call skips no override",
+        ()
+            -> new Forge()
+                .add("public class A", "new", body("public ", "A"))
+                .add("public class B extends A", "new", body("public ", "B"))
+                .add("public class Main extends B", "new",
+                    "public static run ()Ljava/lang/Object;: make Main; invokespecial A m ()Ljava/lang/Object;; "
+                        + "areturn")
+                .run());
     Forge.show("package of another loader", () -> {
       Forge parent = new Forge().add("public class A", "new", body("", "A"),
           "public static on (LA;)Ljava/lang/Object;: aload 0; invokevirtual A m ()Ljava/lang/Object;; areturn");

@@ -16,13 +16,18 @@ public class ResolutionErrors {
   }
 
   static void run(String code) {
-    Forge.show(code, () -> library().main(code + (code.matches(".*[ )]I") ? "; box" : "; aconst_null") + "; areturn").run());
+    Forge.show(
+        code, () -> library().main(code + (code.matches(".*[ )]I") ? "; box" : "; aconst_null") + "; areturn").run());
   }
 
   static void nest(String title, String hostClaim, String memberClaim) {
-    Forge.show(title, () -> new Forge().add("public class Host", hostClaim, "private static m ()I: iconst_1; ireturn")
-        .add("public class Main", memberClaim, "public static run ()Ljava/lang/Object;: invokestatic Host m ()I; box; areturn")
-        .run());
+    Forge.show(title,
+        ()
+            -> new Forge()
+                .add("public class Host", hostClaim, "private static m ()I: iconst_1; ireturn")
+                .add("public class Main", memberClaim,
+                    "public static run ()Ljava/lang/Object;: invokestatic Host m ()I; box; areturn")
+                .run());
   }
 
   public static void main(String[] args) {
@@ -46,8 +51,12 @@ public class ResolutionErrors {
     run("iconst_0; putstatic p/B FIXED I; nop");
     run("make p/B; iconst_0; putfield p/B fixed I; nop");
     for (int version : new int[] {52, 53}) {
-      Forge.show("late write " + version, () -> new Forge().add("public class Main", "version " + version, "static final x I",
-          "public static run ()Ljava/lang/Object;: iconst_1; putstatic Main x I; aconst_null; areturn").run());
+      Forge.show("late write " + version,
+          ()
+              -> new Forge()
+                  .add("public class Main", "version " + version, "static final x I",
+                      "public static run ()Ljava/lang/Object;: iconst_1; putstatic Main x I; aconst_null; areturn")
+                  .run());
     }
 
     run("aconst_null; lconst_0; invokestatic p/B absent ([Ljava/lang/String;J)I");
@@ -73,9 +82,14 @@ public class ResolutionErrors {
     run("iconst_1; anewarray p/B; invokevirtual java/lang/Object clone ()Ljava/lang/Object;");
 
     for (String through : new String[] {"p/B", "p/Sub", "Main"}) {
-      Forge.show("protected through " + through, () -> library().add("public class Main extends p/B",
-          "public static run ()Ljava/lang/Object;: getstatic " + through + " shared I; pop; aconst_null; checkcast "
-              + (through.equals("p/Sub") ? through : "Main") + "; getfield " + through + " guarded I; box; areturn").run());
+      Forge.show("protected through " + through,
+          ()
+              -> library()
+                  .add("public class Main extends p/B",
+                      "public static run ()Ljava/lang/Object;: getstatic " + through
+                          + " shared I; pop; aconst_null; checkcast " + (through.equals("p/Sub") ? through : "Main")
+                          + "; getfield " + through + " guarded I; box; areturn")
+                  .run());
     }
 
     nest("nestmates", "member Main", "host Host");

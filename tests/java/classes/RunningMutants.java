@@ -79,7 +79,9 @@ public class RunningMutants {
     public void visitInsn(int opcode) {
       maybeShuffle();
       boolean isArithmetic = opcode >= Opcodes.IADD && opcode <= Opcodes.DREM;
-      super.visitInsn(isArithmetic && random.nextInt(8) == 0 ? Opcodes.IADD + (opcode - Opcodes.IADD) % 4 + 4 * random.nextInt(5) : opcode);
+      super.visitInsn(isArithmetic && random.nextInt(8) == 0
+              ? Opcodes.IADD + (opcode - Opcodes.IADD) % 4 + 4 * random.nextInt(5)
+              : opcode);
     }
 
     @Override

@@ -19,9 +19,11 @@ public class Unloading {
   }
 
   static Reference<Object> start(Holder holder) throws Throwable {
-    Forge forge = new Forge().add("public class A implements java/lang/Runnable", "new", "public static data Ljava/lang/Object;",
-        "public run ()V: return", "static <clinit> ()V: make A; putstatic A data Ljava/lang/Object;; return")
-        .add("public interface I");
+    Forge forge =
+        new Forge()
+            .add("public class A implements java/lang/Runnable", "new", "public static data Ljava/lang/Object;",
+                "public run ()V: return", "static <clinit> ()V: make A; putstatic A data Ljava/lang/Object;; return")
+            .add("public interface I");
     held = holder.hold(forge);
     return new WeakReference<>(forge.initialize("A"));
   }
@@ -34,7 +36,8 @@ public class Unloading {
   }
 
   static Reference<Object> hidden(ClassOption... options) throws Throwable {
-    Class<?> type = MethodHandles.lookup().defineHiddenClass(Forge.assemble("public class H", "new"), true, options).lookupClass();
+    Class<?> type =
+        MethodHandles.lookup().defineHiddenClass(Forge.assemble("public class H", "new"), true, options).lookupClass();
     held = type.getConstructor().newInstance();
     return new WeakReference<>(type);
   }
@@ -46,9 +49,12 @@ public class Unloading {
   static Reference<Object> running;
 
   static Runnable runner() throws Exception {
-    Class<?> type = new Forge().add("public class R implements java/lang/Runnable", "new",
-        "public run ()V: aconst_null; astore 0; getstatic java/lang/System out Ljava/io/PrintStream;; "
-            + "invokestatic Unloading collectBelow ()Z; invokevirtual java/io/PrintStream println (Z)V; return").initialize("R");
+    Class<?> type =
+        new Forge()
+            .add("public class R implements java/lang/Runnable", "new",
+                "public run ()V: aconst_null; astore 0; getstatic java/lang/System out Ljava/io/PrintStream;; "
+                    + "invokestatic Unloading collectBelow ()Z; invokevirtual java/io/PrintStream println (Z)V; return")
+            .initialize("R");
     running = new WeakReference<>(type);
     return (Runnable) type.getConstructor().newInstance();
   }
@@ -59,7 +65,8 @@ public class Unloading {
     check("mirror of a sibling", forge -> forge.loadClass("I"));
     check("instance", forge -> forge.loadClass("A").getConstructor().newInstance());
     check("empty array", forge -> Array.newInstance(forge.loadClass("I"), 0, 0));
-    check("proxy", forge -> Proxy.newProxyInstance(forge, new Class<?>[] {forge.loadClass("I")}, (proxy, method, values) -> null));
+    check("proxy",
+        forge -> Proxy.newProxyInstance(forge, new Class<?>[] {forge.loadClass("I")}, (proxy, method, values) -> null));
     check("backtrace", forge -> {
       try {
         return forge.main("aconst_null; athrow").run();

@@ -1,8 +1,14 @@
 /** The verifier for each class-file version, and the classes that it loads. */
 public class Verification {
   static void check(String title, int version, String code) {
-    Forge.show(title + " " + version, () -> new Forge().add("public class p/Base", "new", "protected f I").add("public interface I")
-        .add("public class Main extends p/Base", "version " + version, "new", "public static run ()Ljava/lang/Object;: " + code).run());
+    Forge.show(title + " " + version,
+        ()
+            -> new Forge()
+                .add("public class p/Base", "new", "protected f I")
+                .add("public interface I")
+                .add("public class Main extends p/Base", "version " + version, "new",
+                    "public static run ()Ljava/lang/Object;: " + code)
+                .run());
   }
 
   public static void main(String[] args) {
@@ -22,7 +28,8 @@ public class Verification {
       check("needs no missing class", version, "aconst_null; checkcast Missing; areturn");
     }
 
-    Forge forge = new Forge().add("public class Bad", "static m ()V: iconst_0; athrow").add("public class Child extends Bad");
+    Forge forge =
+        new Forge().add("public class Bad", "static m ()V: iconst_0; athrow").add("public class Child extends Bad");
     Forge.show("loading does not verify", () -> forge.loadClass("Child"));
     for (int i = 0; i < 2; i++) Forge.show("linking does", () -> forge.initialize("Child"));
   }
