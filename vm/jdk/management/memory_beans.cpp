@@ -123,6 +123,7 @@ std::vector<std::string> related_names(const std::vector<Report>& heap_reports, 
                                        const std::string& bean, std::string_view NativePool::* bean_key) {
   if (const NativePool* pool = find_native(bean, bean_key)) return {std::string(pool->*key)};
   std::vector<std::string> names;
+  names.reserve(heap_reports.size() + std::size(native_pools));
   for (const Report& report : heap_reports) names.push_back(report.name);
   for (const NativePool& pool : native_pools) {
     if (bean.empty()) names.emplace_back(pool.*key);
