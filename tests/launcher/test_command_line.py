@@ -176,6 +176,14 @@ def test_statistics_are_written_on_every_way_out(programs: Path, tmp_path: Path,
     assert json.loads((tmp_path / "stats.json").read_text())["options"]["MaxHeapSize"] == 40 << 20
 
 
+@pytest.mark.parametrize("ending", ["return", "exit"])
+@pytest.mark.parametrize("collector", ["scavenge", "cms"])
+def test_ending_among_busy_threads(programs: Path, tmp_path: Path, collector: str, ending: str) -> None:
+    statistics = tmp_path / "stats.json"
+    output(WINNOW, "-Xmx16m", f"-XX:GC={collector}", f"-XX:StatsFile={statistics}", "BusyExit", ending, cwd=programs)
+    assert json.loads(statistics.read_text())["gc"]["count"] > 0
+
+
 def test_flags_show_effective_values() -> None:
     lines = output(WINNOW, "-XX:+PrintFlagsFinal", "-Xmn8m", "-Xint", "-version")
     values = {words[1]: words[3] for words in map(str.split, lines[1:])}
