@@ -8,7 +8,8 @@ option(WINNOW_DEBUG_CHECKS "Compile the costly internal checks in" OFF)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+# Plug-ins can link to a protected symbol, yet the VM's own calls to it are direct.
+set(CMAKE_CXX_VISIBILITY_PRESET protected)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # Heap memory is read under whatever type the Java program asks for, hence no strict aliasing. Java rounds every
@@ -47,3 +48,5 @@ foreach(folder support memory threads gc vm experiments)
 endforeach()
 # The target tests/all builds what the tests need, and unit_tests builds the unit tests.
 add_subdirectory(tests EXCLUDE_FROM_ALL)
+# For winnow-lab check-collector.
+install(PROGRAMS ${PROJECT_BINARY_DIR}/tests/unit/gc_tests DESTINATION tests/unit OPTIONAL)

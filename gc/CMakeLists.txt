@@ -3,6 +3,10 @@ find_package(nlohmann_json REQUIRED)
 
 winnow_layer(gc winnow_threads TBB::tbb nlohmann_json::nlohmann_json)
 
+include(plugin/sdk.cmake)
+target_sources(winnow_gc_archive PRIVATE ${stamp})
+target_link_libraries(winnow_gc_archive PUBLIC ${CMAKE_DL_LIBS})
+
 # ThreadSanitizer cannot see TBB's own synchronisation; worker_pool.cpp states the ordering for it.
 set_source_files_properties(kit/task_arena.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)

@@ -47,7 +47,7 @@ std::string describe_unknown(std::string_view name) {
 
 OptionBase::OptionBase(std::string_view name, OptionValue default_value, std::string_view help)
     : name_(name), help_(help), value_(std::move(default_value)) {
-  if (find_option(name) != nullptr) WINNOW_FATAL("the option {} is defined twice", name);
+  if (find_option(name) != nullptr) exit_with_error(fmt::format("The option -XX:{} is defined twice", name));
   registry().push_back(this);
 }
 

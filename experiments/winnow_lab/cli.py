@@ -8,8 +8,10 @@ from typing import TypeVar
 from . import commands
 from .ad_hoc import HOTSPOT_COLLECTORS
 from .catalog import SIZES
+from .check_collector import check_collector
 from .errors import LabError, unknown
 from .installation import Installation
+from .new_collector import new_collector
 from .progress import say
 
 T = TypeVar("T")
@@ -35,7 +37,8 @@ def _parser() -> argparse.ArgumentParser:
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def add(command: Callable[[argparse.Namespace, Installation], int], summary: str) -> argparse.ArgumentParser:
-        subparser = subparsers.add_parser(command.__name__, help=summary, description=summary.capitalize() + ".")
+        name = command.__name__.replace("_", "-")
+        subparser = subparsers.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
         subparser.set_defaults(command=command)
         return subparser
 
@@ -62,6 +65,14 @@ def _parser() -> argparse.ArgumentParser:
         "folder", type=Path, metavar="DIR")
     add(commands.report, "write a web page, figures and tables about a study's results").add_argument(
         "folder", type=Path, metavar="DIR")
+
+    add(new_collector, "write a CMake project that holds a working collector").add_argument("name", metavar="NAME")
+    check = add(check_collector, "check a collector under stress, on the mock host and on Java programs")
+    check.add_argument("collector", metavar="NAME_OR_PATH", help="what you would give -XX:GC")
+    check.add_argument("--flag", dest="flags", action="append", default=[], metavar="OPTION",
+                       help="an option for it, as in --flag=-XX:+StickyMarks")
+    check.add_argument("--only", default="", metavar="TEXT", help="only the checks with this in their names")
+    check.add_argument("--seed", type=int, default=1, metavar="N", help="for the random choices (default 1)")
     return parser
 
 

@@ -18,3 +18,11 @@ class Installation:
     @property
     def workloads_jar(self) -> Path:
         return self.build / "share" / "winnow" / "workloads.jar"
+
+    @property
+    def cmake_package(self) -> Path:
+        return self.build / "lib" / "cmake" / "Winnow"
+
+    @property
+    def mock_host_tests(self) -> Path:
+        return self.build / "tests" / "unit" / "gc_tests"

@@ -30,12 +30,24 @@ class Jvm:
         return []
 
 
+def plugin_of(flag: str) -> str | None:
+    """The path in -XX:GC=PATH."""
+    choice = flag.removeprefix("-XX:GC=")
+    return choice if choice != flag and ("/" in choice or choice.endswith(".so")) else None
+
+
+def absolute_flag(flag: str, directory: Path) -> str:
+    plugin = plugin_of(flag)
+    return f"-XX:GC={os.path.abspath(directory / os.path.expanduser(plugin))}" if plugin else flag
+
+
 def probe(config: Config) -> Jvm:
     """Starts the JVM with its flags, so that a bad flag is found before anything is measured."""
     output = _ask(config, "-version")
     version = "\n".join(re.findall(r"^.*(?:version \"|Runtime Environment| VM ).*$", output, re.MULTILINE))
     binaries = [config.java, *map(str, sorted(Path(config.java_home).glob("lib/*/libjvm.so")))]
     if "Winnow" in version:
+        binaries += filter(None, map(plugin_of, config.flags))
         return Jvm("winnow", version, binaries, [], _checkout_commit())
     if re.search("(Server|Client|Zero) VM", version) and 'version "1.' not in version:
         flags = re.findall(r"-XX:\S+", _ask(config, "-XX:+PrintCommandLineFlags", "-version"))

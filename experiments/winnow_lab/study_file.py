@@ -8,6 +8,7 @@ from typing import Any
 
 from .errors import LabError, unknown
 from .installation import Installation
+from .jvm import absolute_flag
 from .results import METRICS
 from .study import Config, Ratio, SlurmSettings, Study
 from .study_workloads import SHARED_KEYS, parse_workloads
@@ -68,8 +69,9 @@ def _parse_config(name: str, table: Table, study: Table, directory: Path, instal
     table.at_most_one("vm", "java_home")
     homes = {"winnow": installation.winnow_home, "hotspot": installation.hotspot_home}
     home = table.get("java_home", TEXT, str(homes[table.choice("vm", homes, "winnow")]))
+    flags = study.get("flags", TEXTS, []) + table.get("flags", TEXTS, [])
     return Config(name, os.path.abspath(directory / os.path.expanduser(home)),
-                  study.get("flags", TEXTS, []) + table.get("flags", TEXTS, []),
+                  [absolute_flag(flag, directory) for flag in flags],
                   table.get("wrapper", TEXTS, []), table.get("env", TEXT_TABLE, {}))
 
 

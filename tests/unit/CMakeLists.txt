@@ -20,3 +20,5 @@ foreach(layer support memory threads gc vm)
     target_link_libraries(${layer}_tests PRIVATE winnow_${layer})
   endif()
 endforeach()
+# It loads plug-ins.
+set_target_properties(gc_tests PROPERTIES ENABLE_EXPORTS ON)

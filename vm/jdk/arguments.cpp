@@ -8,6 +8,7 @@
 #include <span>
 #include <utility>
 
+#include "gc/api/plugin.h"
 #include "support/bits.h"
 #include "support/log.h"
 #include "support/options.h"
@@ -251,6 +252,15 @@ bool is_from_launcher(std::string_view option) {
          option.starts_with("-Dsun.java.launcher");
 }
 
+// A plug-in's own options may come before it.
+Error load_chosen_plugin(const std::vector<std::string>& options) {
+  std::string_view choice;
+  for (std::string_view option : options) {
+    if (take(option, "-XX:GC=")) choice = option;
+  }
+  return gc::is_plugin_path(choice) ? gc::load_plugin(choice) : Error();
+}
+
 }  // namespace
 
 const Arguments& arguments() { return parsed; }
@@ -263,6 +273,7 @@ std::string parse_arguments(const JavaVMInitArgs& given) {
     if (!take_hook(option)) options.emplace_back(option.optionString);
   }
   if (Error error = read_variable("_JAVA_OPTIONS", options); !error.empty()) return error;
+  if (Error error = load_chosen_plugin(options); !error.empty()) return error;
 
   // It covers the options before it too.
   for (const std::string_view option : options) {

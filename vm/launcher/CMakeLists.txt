@@ -35,3 +35,6 @@ file(CREATE_LINK ../jdk/bin/java ${PROJECT_BINARY_DIR}/bin/winnow SYMBOLIC)
 
 add_custom_target(winnow)
 add_dependencies(winnow java jvm)
+
+install(DIRECTORY ${java_home} DESTINATION . USE_SOURCE_PERMISSIONS)
+install(FILES ${PROJECT_BINARY_DIR}/bin/winnow DESTINATION bin)

@@ -1,8 +1,10 @@
 #include "tests/unit/gc/mock_host.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <new>
 
+#include "gc/api/plugin.h"
 #include "support/check.h"
 #include "support/counter.h"
 #include "support/options.h"
@@ -38,6 +40,31 @@ void apply_options(const std::vector<std::string>& options) {
 }
 
 }  // namespace
+
+std::vector<std::string> with_collector(std::vector<std::string> options, std::string_view collector) {
+  constexpr std::string_view kSeparator = " -XX:";
+  for (size_t last = 0; (last = collector.rfind(kSeparator)) != std::string_view::npos;) {
+    options.emplace_back(collector.substr(last + kSeparator.size()));
+    collector = collector.substr(0, last);
+  }
+  if (const std::string error = is_plugin_path(collector) ? load_plugin(collector) : ""; !error.empty()) {
+    exit_with_error(error);
+  }
+  options.push_back(fmt::format("GC={}", collector));
+  return options;
+}
+
+std::string test_name_of(const std::string& collector) {
+  if (const char* given = std::getenv("WINNOW_TEST_GC"); given != nullptr && collector == given) return "given";
+  std::string name = collector;
+  std::ranges::replace_if(name, [](char letter) { return std::isalnum(letter) == 0; }, '_');
+  return name;
+}
+
+std::vector<std::string> collectors_to_check() {
+  if (const char* given = std::getenv("WINNOW_TEST_GC")) return {given};
+  return {"semispace", "scramble", "scavenge", "cms", "region"};
+}
 
 MockHost::MockHost(const std::vector<std::string>& options)
     : far_slots_(static_cast<uint32_t*>(allocate_low(kFarSlotsBytes))) {

@@ -88,20 +88,29 @@ uint64_t pause_count();
 uint64_t cycle_count(std::string_view name);
 int64_t counter_value(std::string_view name);
 
-// Every collector that collects, those with generations, and those that mark concurrently.
-inline const std::vector<std::string> kCollectors{"semispace", "scramble", "scavenge", "cms", "region"};
+// A test's collector is a value of -XX:GC, which further " -XX:" options may follow.
+std::vector<std::string> with_collector(std::vector<std::string> options, std::string_view collector);
+std::string test_name_of(const std::string& collector);
+// The one that WINNOW_TEST_GC names, as winnow-lab check-collector does; or else every one that collects.
+std::vector<std::string> collectors_to_check();
+
+inline const std::vector<std::string> kCollectors = collectors_to_check();
+// Those whose objects survive a collection before they are old, those that use the kit's Evacuation, those with a
+// nursery and an old space, and those of them that mark concurrently.
+inline const std::vector<std::string> kAgeingCollectors{"semispace", "scramble", "scavenge", "cms", "region"};
+inline const std::vector<std::string> kEvacuatingCollectors{"semispace", "scramble", "scavenge", "cms", "region"};
 inline const std::vector<std::string> kGenerationalCollectors{"scavenge", "cms", "region"};
 inline const std::vector<std::string> kConcurrentCollectors{"cms", "region"};
 
 class CollectorTest : public testing::TestWithParam<std::string> {
  protected:
   static std::vector<std::string> with(std::vector<std::string> options = {}) {
-    options.push_back("GC=" + GetParam());
-    return options;
+    return with_collector(std::move(options), GetParam());
   }
 };
 
-#define WINNOW_TEST_ON(suite, collectors) \
-  INSTANTIATE_TEST_SUITE_P(On, suite, testing::ValuesIn(collectors), [](const auto& info) { return info.param; })
+#define WINNOW_TEST_ON(suite, collectors)                            \
+  INSTANTIATE_TEST_SUITE_P(On, suite, testing::ValuesIn(collectors), \
+                           [](const auto& info) { return test_name_of(info.param); })
 
 }  // namespace winnow::gc::test

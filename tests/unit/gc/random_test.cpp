@@ -39,7 +39,10 @@ TEST_P(RandomMutators, MatchTheirShadowsInATightHeap) {
   EXPECT_GE(pause_count(), 20);
 }
 
-TEST_P(RandomMutators, SurviveFailedEvacuations) {
+using EvacuatedMutators = CollectorTest;
+WINNOW_TEST_ON(EvacuatedMutators, kEvacuatingCollectors);
+
+TEST_P(EvacuatedMutators, SurviveFailedEvacuations) {
   const int64_t before = counter_value("gc.evacuation_failures");
   MockHost host(with({"GCStress=32k", "GCStressSeed=1"}));
   run_random_mutators(host, {.threads = 2, .steps = 40000});

@@ -65,7 +65,10 @@ TEST_P(WeakHolding, ObjectsDieInOrderOfStrength) {
   expect_death_in_order([&] { collect_all(); });
 }
 
-TEST_P(WeakHolding, YoungObjectsDieInOrderOfStrengthWithoutARequest) {
+using WeakHoldingWhileYoung = WeakHolding;
+WINNOW_TEST_ON(WeakHoldingWhileYoung, kAgeingCollectors);
+
+TEST_P(WeakHoldingWhileYoung, YoungObjectsDieInOrderOfStrengthWithoutARequest) {
   expect_death_in_order([&] { thread.churn(host, 1); });
 }
 
