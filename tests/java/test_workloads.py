@@ -7,10 +7,12 @@ from java_support import BUILD, ROOT, TIERS, Cell, matrix, slice_of_matrix
 
 JAR = BUILD / "share/winnow/workloads.jar"
 CATALOG = ROOT / "experiments/workloads/resources/winnow/workloads/catalog.txt"
-WORKLOADS = re.findall(r"^(\w+) ", CATALOG.read_text(), re.MULTILINE)
+GROUPS = dict(re.findall(r"^(\w+) +(\w+)", CATALOG.read_text(), re.MULTILINE))
+# The mutator kernels hardly allocate.
+STRESS = {"gc": "8m", "apps": "8m", "mutator": "512k"}
 
 # A compiler and a database, each through many collections, with every access checked and in both widths.
-MANY_COLLECTIONS = {"ecj": "1m", "h2": "1m"}
+MANY_COLLECTIONS = {"ecj": "1m", "h2": "512k"}
 EXTRA_CELLS = [Cell("scramble", "int"), Cell("scramble", "mixed"), Cell("scavenge", "mixed", wide=True)]
 
 
@@ -22,13 +24,13 @@ def cells(number: int, name: str, full: bool) -> list[Cell]:
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     cases = [
         pytest.param(name, cell, id=f"{name}-{cell}")
-        for number, name in enumerate(WORKLOADS)
+        for number, name in enumerate(GROUPS)
         for cell in cells(number, name, metafunc.config.getoption("full"))
     ]
     metafunc.parametrize("name, cell", cases)
 
 
 def test_workload(name: str, cell: Cell) -> None:
-    outcome = cell.run(MANY_COLLECTIONS.get(name, "8m"), "-Xmx256m", "-jar", JAR, "-s", "small", name)
+    outcome = cell.run(MANY_COLLECTIONS.get(name, STRESS[GROUPS[name]]), "-Xmx256m", "-jar", JAR, "-s", "small", name)
     assert outcome.status == 0 and f"Winnow {name} PASSED" in outcome.stdout, str(outcome)
     assert outcome.collections >= (50 if name in MANY_COLLECTIONS else 1), str(outcome)

@@ -113,7 +113,7 @@ void set_signers(JavaThread& thread, Object* mirror, Object* array) {
 }
 
 Object* protection_domain(JavaThread& thread, const Class& type) {
-  return mirror_protection_domain.load(thread, mirror_of(thread, type.element()));
+  return type.is_array() ? nullptr : mirror_protection_domain.load(thread, mirror_of(thread, type));
 }
 
 Object* declared_classes(JavaThread& thread, Class& type) {

@@ -10,6 +10,7 @@
 #include "vm/jdk/objects.h"
 #include "vm/jdk/reflection.h"
 #include "vm/jdk/strings.h"
+#include "vm/runtime/access_control.h"
 #include "vm/runtime/arrays.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/loading.h"
@@ -22,7 +23,7 @@ constexpr std::string_view kMemberName = "java/lang/invoke/MemberName";
 constexpr std::string_view kMethodHandle = "java/lang/invoke/MethodHandle";
 
 BootField member_class{kMemberName, "clazz"};
-BootField member_name{kMemberName, "name"};
+BootField member_simple_name{kMemberName, "name"};
 BootField member_type{kMemberName, "type"};
 BootField member_flags{kMemberName, "flags"};
 BootField type_result{"java/lang/invoke/MethodType", "rtype"};
@@ -89,18 +90,14 @@ std::string descriptor_of(JavaThread& thread, Object* type) {
   return descriptor + ')' + descriptor_of(thread, type_result.load(thread, type));
 }
 
-void resolve_method_name(JavaThread& thread, Handle member, Class* caller, Class& named, std::string_view name,
-                         std::string_view descriptor) {
-  InvokeKind kind = InvokeKind::kSpecial;
-  switch (reference_kind(member.get())) {
-    case JVM_REF_invokeStatic: kind = InvokeKind::kStatic; break;
-    case JVM_REF_invokeVirtual: kind = InvokeKind::kVirtual; break;
-    case JVM_REF_invokeInterface: kind = InvokeKind::kInterface; break;
-    default: break;
-  }
+void resolve_method_name(JavaThread& thread, Handle member, Class* caller, bool is_public_lookup, Class& named,
+                         std::string_view name, std::string_view descriptor) {
+  const InvokeKind kind = invoke_kind(reference_kind(member.get()));
   const Method* method = find_linker(named, name, descriptor);
-  if (method == nullptr) method = resolve_method_in(thread, caller, named, name, descriptor, kind);
-  if (method == nullptr) return;
+  // A public lookup has only a nominal caller, whose loader must not be constrained.
+  if (method == nullptr)
+    method = resolve_method_in(thread, is_public_lookup ? nullptr : caller, named, name, descriptor, kind);
+  if (method == nullptr || (is_public_lookup && !check_method_access(thread, *caller, named, *method))) return;
   // The class library spins the other polymorphic methods itself.
   if (method->is_signature_polymorphic) return raise_with_message(thread, "java/lang/NoSuchMethodError", name);
   bind_method(thread, member.get(), *method, named, kind == InvokeKind::kSpecial);
@@ -109,7 +106,7 @@ void resolve_method_name(JavaThread& thread, Handle member, Class* caller, Class
 Object* resolve(JavaThread& thread, Handle member, Handle caller_mirror, int32_t lookup_mode, bool is_speculative) {
   if (member_name_target.in<uint32_t>(member.get()) != 0) return member.get();
   const Handle mirror = thread.handle(member_class.load(thread, member.get()));
-  Object* name_string = member_name.load(thread, member.get());
+  Object* name_string = member_simple_name.load(thread, member.get());
   Object* type = member_type.load(thread, member.get());
   if (!mirror || name_string == nullptr || type == nullptr) {
     raise(thread, "java/lang/IllegalArgumentException", "nothing to resolve");
@@ -118,17 +115,18 @@ Object* resolve(JavaThread& thread, Handle member, Handle caller_mirror, int32_t
   const std::string name = string_text(thread, name_string);
   const std::string descriptor = descriptor_of(thread, type);
   Class& named = class_of_mirror(mirror.get());
-  // The class library checks what a public lookup may reach, and all access to fields.
-  Class* caller = caller_mirror && (lookup_mode & kPublicLookup) == 0 ? &class_of_mirror(caller_mirror.get()) : nullptr;
+  Class* caller = caller_mirror ? &class_of_mirror(caller_mirror.get()) : nullptr;
 
   if (named.is_primitive() || name == "<clinit>") {
-    raise_with_message(thread, is_field(member.get()) ? "java/lang/NoSuchFieldError" : "java/lang/NoSuchMethodError",
-                       name);
+    is_field(member.get()) ? raise(thread, "java/lang/NoSuchFieldError", "field resolution failed")
+                           : raise(thread, "java/lang/NoSuchMethodError", "method resolution failed");
   } else if (!named.is_array() && !link_class(thread, named)) {
     return nullptr;
   } else if (!is_field(member.get())) {
-    resolve_method_name(thread, member, caller, named, name, descriptor);
+    resolve_method_name(thread, member, caller, caller != nullptr && (lookup_mode & kPublicLookup) != 0, named, name,
+                        descriptor);
   } else if (const Field* field = resolve_field_in(thread, nullptr, named, name, descriptor)) {
+    // The class library checks access to fields.
     bind_field(thread, member.get(), *field, reference_kind(member.get()) >= JVM_REF_putField);
   }
   if (!thread.has_exception()) return member.get();
@@ -150,7 +148,7 @@ void expand(JavaThread& thread, Handle member) {
   const auto is_missing = [&](BootField& field) { return field.load(thread, member.get()) == nullptr; };
   ObjectBuilder builder(thread, member);
   if (is_missing(member_class)) builder.set_mirror(member_class, *target.holder);
-  if (is_missing(member_name)) builder.set_interned(member_name, target.name);
+  if (is_missing(member_simple_name)) builder.set_interned(member_simple_name, target.name);
   if (is_missing(member_type)) builder.set_interned(member_type, target.descriptor);
 }
 
@@ -178,8 +176,10 @@ void forget_dependents(JavaThread& /*thread*/) {}
 // The VM offers no constants for the class library to compare with its own.
 int32_t named_constant(JavaThread& /*thread*/) { return 0; }
 
+template <bool kExact>
 void refuse_reflective_call(JavaThread& thread) {
-  raise(thread, "java/lang/UnsupportedOperationException", "cannot reflectively invoke MethodHandle");
+  raise(thread, "java/lang/UnsupportedOperationException", "MethodHandle.{} cannot be invoked reflectively",
+        kExact ? "invokeExact" : "invoke");
 }
 
 // Linkers tell apart only references, ints, longs, floats and doubles.
@@ -205,13 +205,22 @@ const BuiltinTable natives_table{
      {"getNamedCon", "(I[Ljava/lang/Object;)I", builtin<named_constant>}}};
 const BuiltinTable handle_table{
     kMethodHandle,
-    {{"invoke", "([Ljava/lang/Object;)Ljava/lang/Object;", builtin<refuse_reflective_call>},
-     {"invokeExact", "([Ljava/lang/Object;)Ljava/lang/Object;", builtin<refuse_reflective_call>}}};
+    {{"invoke", "([Ljava/lang/Object;)Ljava/lang/Object;", builtin<refuse_reflective_call<false>>},
+     {"invokeExact", "([Ljava/lang/Object;)Ljava/lang/Object;", builtin<refuse_reflective_call<true>>}}};
 
 }  // namespace
 
-void bind_member_name(JavaThread& thread, Object* member, const Method& method) {
-  bind_method(thread, member, method, *method.holder, false);
+InvokeKind invoke_kind(int32_t reference_kind) {
+  switch (reference_kind) {
+    case JVM_REF_invokeStatic: return InvokeKind::kStatic;
+    case JVM_REF_invokeVirtual: return InvokeKind::kVirtual;
+    case JVM_REF_invokeInterface: return InvokeKind::kInterface;
+    default: return InvokeKind::kSpecial;
+  }
+}
+
+void bind_member_name(JavaThread& thread, Object* member_name, const Method& method) {
+  bind_method(thread, member_name, method, *method.holder, false);
 }
 
 Method* find_linker(Class& holder, std::string_view name, std::string_view descriptor) {

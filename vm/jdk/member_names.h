@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "vm/jdk/method_handles.h"
+#include "vm/runtime/resolution.h"
 
 namespace winnow::vm {
 
@@ -13,6 +14,9 @@ template <class Target>
 Target& target_of(const Object* member_name) {
   return *from_low_address<Target>(member_name_target.in<uint32_t>(member_name));
 }
+
+// How a method handle of this kind (JVMS 5.4.3.5) calls its method.
+InvokeKind invoke_kind(int32_t reference_kind);
 
 // Makes it stand for an ordinary call of the method. Its name and type are filled in on demand.
 void bind_member_name(JavaThread& thread, Object* member_name, const Method& method);

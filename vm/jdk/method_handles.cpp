@@ -58,7 +58,7 @@ Object* resolve_type(JavaThread& thread, Class& caller, std::string_view descrip
 Object* resolve_handle(JavaThread& thread, Class& caller, uint16_t index) {
   const MethodHandleReference reference = caller.constants.method_handle(index);
   const MemberReference member = caller.constants.member(reference.member_index);
-  const Class* named = resolve_class(thread, caller, member.class_index);
+  Class* named = resolve_class(thread, caller, member.class_index);
   if (named == nullptr) return nullptr;
   const uint8_t tag = caller.constants.tag(reference.member_index);
   if (tag != JVM_CONSTANT_Fieldref && named->is_interface() != (tag == JVM_CONSTANT_InterfaceMethodref)) {
@@ -66,6 +66,11 @@ Object* resolve_handle(JavaThread& thread, Class& caller, uint16_t index) {
           "Inconsistent constant pool data in classfile for class {}. Method '{}{}' at index {} should be CONSTANT_{}",
           named->name, member.name, member.descriptor, index,
           named->is_interface() ? "InterfaceMethodRef" : "MethodRef");
+    return nullptr;
+  }
+  // The class library would turn the errors of resolution into others.
+  if (tag != JVM_CONSTANT_Fieldref && resolve_method_in(thread, &caller, *named, member.name, member.descriptor,
+                                                        invoke_kind(reference.kind)) == nullptr) {
     return nullptr;
   }
   const Handle name = thread.handle(intern(thread, member.name));

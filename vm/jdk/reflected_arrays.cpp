@@ -117,7 +117,7 @@ Object* new_flat(JavaThread& thread, Handle component, int32_t length) {
 Object* new_nested(JavaThread& thread, Handle component, Object* lengths) {
   if (!check_array(thread, lengths)) return nullptr;
   if (lengths->length() == 0 || lengths->length() > static_cast<int32_t>(kMaxArrayDimensions)) {
-    raise(thread, kIllegalArgument, "Wrong number of dimensions");
+    raise(thread, kIllegalArgument);
     return nullptr;
   }
   const int32_t* first = elements_of<int32_t>(lengths);

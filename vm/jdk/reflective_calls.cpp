@@ -103,7 +103,9 @@ const BuiltinTable constructor_table{
 }  // namespace
 
 Object* instantiate(JavaThread& thread, Class& type) {
-  if (type.is_abstract() || type.is_interface() || type.is_array() || type.is_primitive()) {
+  if (type.is_primitive()) {
+    raise(thread, "java/lang/InstantiationException");
+  } else if (type.is_abstract() || type.is_interface() || type.is_array()) {
     raise_with_message(thread, "java/lang/InstantiationException", type.external_name());
   } else if (type.kind == ShapeKind::kExtended) {
     raise_with_message(thread, "java/lang/IllegalAccessException", type.external_name());
