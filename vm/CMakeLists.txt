@@ -16,6 +16,8 @@ target_include_directories(winnow_vm_archive SYSTEM PUBLIC ${WINNOW_JDK}/include
 target_compile_definitions(winnow_vm_archive PUBLIC WINNOW_HAS_COMPILER=${has_compiler})
 target_link_libraries(winnow_vm_archive PUBLIC winnow_gc ${FFI_LIBRARY} ZLIB::ZLIB ${CMAKE_DL_LIBS})
 # Each handler is to end in its own indirect jump, which these optimisations would merge.
+# Their loops are written for the vectoriser.
+set_source_files_properties(jdk/array_kernels.cpp PROPERTIES COMPILE_OPTIONS -O3)
 set_source_files_properties(interpreter/interpreter.cpp PROPERTIES COMPILE_OPTIONS
                             "$<$<CXX_COMPILER_ID:GNU>:-fno-gcse;-fno-crossjumping>")
 set_property(SOURCE jdk/properties.cpp PROPERTY COMPILE_DEFINITIONS WINNOW_VERSION="${PROJECT_VERSION}"

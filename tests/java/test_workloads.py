@@ -12,7 +12,7 @@ GROUPS = dict(re.findall(r"^(\w+) +(\w+)", CATALOG.read_text(), re.MULTILINE))
 STRESS = {"gc": "8m", "apps": "8m", "mutator": "512k"}
 
 # A compiler and a database, each through many collections, with every access checked and in both widths.
-MANY_COLLECTIONS = {"ecj": "1m", "h2": "512k"}
+MANY_COLLECTIONS = {"ecj": "1m", "h2": "256k"}
 EXTRA_CELLS = [Cell("scramble", "int"), Cell("scramble", "mixed"), Cell("scavenge", "mixed", wide=True)]
 
 

@@ -12,7 +12,6 @@
 #include "vm/interpreter/handler_table.h"
 #include "vm/interpreter/quickening.h"
 #include "vm/interpreter/steps.h"
-#include "vm/jdk/builtins.h"
 #include "vm/runtime/allocation.h"
 #include "vm/runtime/arithmetic.h"
 #include "vm/runtime/dispatch.h"
@@ -56,7 +55,7 @@ void overflow_stack(JavaThread& thread) {
 // Gives a method that has bytecode its first real entry.
 const Instruction* enter_first_time(JavaThread& thread, Method& method) {
   const Instruction* entry = handlers.entry(Stub::kNative);
-  if (find_builtin(method) == nullptr) {
+  if (method.builtin.load(kRelaxed) == nullptr) {
     const RegisterForm* form = form_of(method);
     if (form == nullptr) {
       const HandleScope scope(thread);

@@ -1,9 +1,11 @@
 #include "vm/jdk/builtins.h"
 
+#include <algorithm>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
-#include "vm/runtime/loader.h"
+#include "support/check.h"
 
 namespace winnow::vm {
 namespace {
@@ -14,14 +16,9 @@ auto& entries_by_class() {
   return entries;
 }
 
-const BuiltinTable::Entry* find_entry(const Method& method) {
-  if (method.holder->loader != &Loader::boot()) return nullptr;
-  const auto found = entries_by_class().find(method.holder->name);
-  if (found == entries_by_class().end()) return nullptr;
-  for (const BuiltinTable::Entry& entry : found->second) {
-    if (entry.name == method.name && entry.descriptor == method.descriptor) return &entry;
-  }
-  return nullptr;
+std::span<const BuiltinTable::Entry> entries_of(const Class& type) {
+  const auto found = entries_by_class().find(type.name);
+  return found != entries_by_class().end() ? found->second : std::span<const BuiltinTable::Entry>();
 }
 
 }  // namespace
@@ -31,14 +28,19 @@ BuiltinTable::BuiltinTable(std::string_view class_name, std::initializer_list<En
   known.insert(known.end(), entries);
 }
 
-Builtin find_builtin(const Method& method) {
-  const BuiltinTable::Entry* entry = find_entry(method);
-  return entry != nullptr ? entry->function : nullptr;
+void install_builtins(Class& type) {
+  for (const BuiltinTable::Entry& entry : entries_of(type)) {
+    Method* method = type.find_method(entry.name, entry.descriptor);
+    // Private methods come and go between updates of the JDK, so only a checked build takes this for a slip.
+    WINNOW_DCHECK(method != nullptr);
+    if (method != nullptr) method->builtin.store(entry.function, kRelaxed);
+  }
 }
 
 bool is_leaf_builtin(const Method& method) {
-  const BuiltinTable::Entry* entry = find_entry(method);
-  return entry != nullptr && entry->is_leaf;
+  return std::ranges::any_of(entries_of(*method.holder), [&](const BuiltinTable::Entry& entry) {
+    return entry.is_leaf && entry.name == method.name && entry.descriptor == method.descriptor;
+  });
 }
 
 }  // namespace winnow::vm

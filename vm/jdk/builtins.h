@@ -26,8 +26,8 @@ class BuiltinTable {
   BuiltinTable(std::string_view class_name, std::initializer_list<Entry> entries);
 };
 
-// Asked once, at a method's first call. Null for most methods.
-Builtin find_builtin(const Method& method);
+// Sets Method::builtin for the methods of a new boot class that have one, whether or not they have bytecode.
+void install_builtins(Class& type);
 bool is_leaf_builtin(const Method& method);
 
 constexpr bool kLeaf = true;

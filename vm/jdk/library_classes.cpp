@@ -4,6 +4,7 @@
 #include <array>
 
 #include "vm/classfile/annotations.h"
+#include "vm/jdk/builtins.h"
 #include "vm/runtime/loader.h"
 
 namespace winnow::vm {
@@ -99,14 +100,7 @@ void mark_library_members(Class& type) {
   if (name == "java/lang/invoke/MethodHandle" || name == "java/lang/invoke/VarHandle") {
     mark_signature_polymorphic_methods(type);
   }
-  if (name == "java/security/AccessController") {
-    // Only their builtins may run these (callers.cpp).
-    for (Method& method : type.methods) {
-      if (method.name != "executePrivileged") continue;
-      method.is_intrinsic_candidate = method.dont_inline = true;
-      method.force_inline = false;
-    }
-  }
+  if (!name.empty()) install_builtins(type);
 }
 
 void mark_library_shape(Class& type) {

@@ -158,7 +158,7 @@ int64_t named_field_offset(JavaThread& thread, Self /*self*/, const Class& type,
   for (const Field& field : type.fields) {
     if (field.name == text && !field.is_injected) return field.offset;
   }
-  raise_with_message(thread, "java/lang/InternalError", text);
+  raise(thread, "java/lang/InternalError");
   return 0;
 }
 
@@ -193,7 +193,8 @@ void throw_exception(JavaThread& thread, Self /*self*/, Object* exception) {
 Object* define(JavaThread& thread, Self /*self*/, Object* name, Object* array, int32_t start, int32_t length,
                Handle loader, Handle domain) {
   if (start < 0 || length > array->length() - start) {
-    raise(thread, "java/lang/ArrayIndexOutOfBoundsException");
+    raise(thread, "java/lang/ArrayIndexOutOfBoundsException", "Array region {}..{} out of bounds for length {}", start,
+          int64_t{start} + length, array->length());
     return nullptr;
   }
   std::string text = name != nullptr ? string_text(thread, name) : std::string();

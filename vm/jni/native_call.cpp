@@ -3,7 +3,6 @@
 #include <ffi.h>
 
 #include "support/check.h"
-#include "vm/jdk/builtins.h"
 #include "vm/jni/native_lookup.h"
 #include "vm/jni/references.h"
 #include "vm/runtime/loader.h"
@@ -60,7 +59,7 @@ Value to_java(JavaThread& thread, BasicType type, Value result) {
 
 void bind_native(Method& method, void* function) {
   // libjava registers JNI versions of some methods that the VM runs faster as builtins.
-  if (method.holder->loader == &Loader::boot() && find_builtin(method) != nullptr) return;
+  if (method.builtin.load(kRelaxed) != nullptr) return;
   binding_of(method).function.store(function, kRelease);
 }
 

@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "threads/locking.h"
-#include "vm/jdk/builtins.h"
 #include "vm/jdk/method_handles.h"
 #include "vm/jni/native_call.h"
 #include "vm/register_form/linking.h"
@@ -55,12 +54,7 @@ Method* dispatch(JavaThread& thread, Class* receiver, Method* resolved) {
 
 Value run_native(JavaThread& thread, Method& method, Value* arguments) {
   const HandleScope scope(thread);
-  Builtin function = method.builtin.load(kRelaxed);
-  if (function == nullptr) [[unlikely]] {
-    const bool may_be_builtin = method.native.load(kRelaxed) == nullptr && method.holder->loader == &Loader::boot();
-    function = may_be_builtin ? find_builtin(method) : nullptr;
-    if (function != nullptr) method.builtin.store(function, kRelaxed);
-  }
+  const Builtin function = method.builtin.load(kRelaxed);
   const auto run = [&] {
     return function != nullptr ? function(thread, arguments) : call_native(thread, method, arguments);
   };
