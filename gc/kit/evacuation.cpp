@@ -101,10 +101,7 @@ class Evacuation::Worker final : public TraceWorker {
       return Slot::decode_not_null(atomic_at<Slot::Bits>(entry).load(kRelaxed));
     }
 
-    [[gnu::always_inline]] static void prefetch(const Object* object) {
-      __builtin_prefetch(object, 1);
-      __builtin_prefetch(&object->field<char>(24));
-    }
+    [[gnu::always_inline]] static void prefetch(const Object* object) { prefetch_object(object->address()); }
 
     [[gnu::always_inline]] Claimed visit(uintptr_t entry, Object* object) const {
       const Claimed claimed = worker.evacuate(object, kinds[object]);

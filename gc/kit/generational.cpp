@@ -19,7 +19,7 @@ Generational::Generational(const Environment& environment)
       remembered_(blocks_),
       live_map_(environment),
       survivor_space_(blocks_, BlockKind::kYoung),
-      tenuring_threshold_(environment.settings.max_tenuring_threshold),
+      tenuring_(environment.settings.max_tenuring_threshold),
       room_after_full_(environment.settings.max_heap) {
   nursery_.set_budget(usual_eden_size());
 }
@@ -71,8 +71,7 @@ std::string_view Generational::check_root(RootCell* cell, Object* target) const 
 
 Evacuated Generational::collect_young(Pause& pause, const Extras& extras) {
   const Nanoseconds start = monotonic_time();
-  const size_t eden_used = nursery_.used();
-  const unsigned threshold = extras.promote_all || stress_chance(8) ? 0 : tenuring_threshold_;
+  const unsigned threshold = extras.promote_all || stress_chance(8) ? 0 : tenuring_.threshold();
   Evacuation evacuation(environment_, pool_,
                         rules(extras.old_blocks.empty() ? RootScope::kYoung : RootScope::kAll, Effort::kUsual),
                         {.blocks = blocks_,
@@ -102,21 +101,15 @@ Evacuated Generational::collect_young(Pause& pause, const Extras& extras) {
   survivor_bytes_.store(survivor_bytes, kRelaxed);
   if (extras.old_blocks.empty()) promoted_bytes_ += result.promoted_bytes + result.kept_blocks.size() * kBlockSize;
   for (const LargeObject& large : result.old_large) promoted_bytes_ += large.blocks.size();
-  adapt_tenuring(result, eden_used);
-  sizer_.count_collection(start);
-  return result;
-}
-
-// Feedback-mediated tenuring (Ungar and Jackson, 1988): the oldest survivors are promoted once all of them
-// together fill half of a survivor space.
-void Generational::adapt_tenuring(const Evacuated& result, size_t /*eden_used*/) {
   const size_t copied = std::reduce(result.copied.begin(), result.copied.end());
   expected_copy_ = std::max(copied, (copied + expected_copy_) / 2);
-  size_t younger = 0;
-  for (tenuring_threshold_ = 0; tenuring_threshold_ < environment_.settings.max_tenuring_threshold;) {
-    younger += result.copied[tenuring_threshold_++];
-    if (younger > survivor_size() / 2) break;
+  if (extras.old_blocks.empty()) {
+    tenuring_.learn(result, threshold, survivor_size());
+  } else {
+    tenuring_.forget_cohorts();
   }
+  sizer_.count_collection(start);
+  return result;
 }
 
 void Generational::collect_full(Pause& pause, Effort effort, size_t wanted) {
@@ -136,6 +129,7 @@ void Generational::collect_full(Pause& pause, Effort effort, size_t wanted) {
   survivor_blocks_.clear();
   large_survivors_.clear();
   survivor_bytes_.store(0, kRelaxed);
+  tenuring_.forget_cohorts();
   remembered_.young.clear();
   take_dirty_chunks();
   old_space().reset();

@@ -7,6 +7,7 @@
 
 #include "gc/kit/block_collector.h"
 #include "gc/kit/pause.h"
+#include "gc/kit/tenuring.h"
 
 namespace winnow::gc {
 
@@ -57,14 +58,13 @@ class Generational : public BlockCollector {
  private:
   size_t young_size() const;
   size_t survivor_size() const;
-  void adapt_tenuring(const Evacuated& result, size_t eden_used);
 
   BumpSpace survivor_space_;
   std::vector<uintptr_t> survivor_blocks_;
   std::vector<LargeObject> large_survivors_;
   Atomic<size_t> survivor_bytes_;
 
-  unsigned tenuring_threshold_;
+  Tenuring tenuring_;
   size_t expected_copy_ = 0;  // what the next young collection will probably need
   size_t promoted_bytes_ = 0;
   size_t room_after_full_;

@@ -18,7 +18,7 @@ struct MarkingVisitor {
   static Object* target(uintptr_t entry) { return Object::at(entry); }
 
   [[gnu::always_inline]] void prefetch(const Object* object) const {
-    __builtin_prefetch(object);
+    prefetch_object(object->address());
     __builtin_prefetch(&map.word(object->address()), 1);
   }
 

@@ -54,7 +54,8 @@ class Trace::Closure {
     TraceWorker& worker = *trace_.workers_[0];
     worker.alone = true;
     const size_t patience = workers_ == 1 ? SIZE_MAX : stress_chance(2) ? 0 : kStepsBeforeHelp;
-    for (size_t steps = 0; !is_interrupted() && (steps < patience || (worker.stack.size() < 2 && !has_tasks()));) {
+    for (size_t steps = 0;
+         !is_interrupted() && (steps < patience || (!worker.stack.has_at_least(2) && !has_tasks()));) {
       const size_t done = step(worker);
       if (done == 0) return true;
       steps += done;
@@ -97,8 +98,9 @@ class Trace::Closure {
 
   // Does a little work and says how much: zero if the worker has none.
   size_t step(TraceWorker& worker) {
-    size_t done =
-        worker.stack.size() < kEnoughEntries && run_task(worker) ? kStepsPerTask : worker.drain(kStepsBetweenPolls);
+    worker.stack.refill();
+    size_t done = !worker.stack.has_at_least(kEnoughEntries) && run_task(worker) ? kStepsPerTask
+                                                                                 : worker.drain(kStepsBetweenPolls);
     done += worker.reached_.size();
     trace_.trace_reached_sets(worker);
     return done;
@@ -128,10 +130,7 @@ Trace::Trace(const Environment& environment, WorkerPool& pool, TraceRules rules)
 bool Trace::run(std::span<const Tasks> tasks, unsigned workers, const Atomic<bool>* interrupt) {
   workers = std::min(workers, pool_.size());
   // What an interrupted run left behind goes to the one worker that is sure to join.
-  for (size_t index = 1; index < workers_.size(); ++index) {
-    WorkStack& stack = workers_[index]->stack;
-    workers_[0]->stack.push(stack.take_oldest(stack.size()));
-  }
+  for (size_t index = 1; index < workers_.size(); ++index) workers_[0]->stack.add(workers_[index]->stack.take_all());
   Closure closure(*this, tasks, workers, interrupt);
   if (closure.work_alone()) return true;
   if (closure.is_interrupted()) return false;

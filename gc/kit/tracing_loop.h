@@ -1,9 +1,10 @@
 // The hot loop of every trace.
 //
 // It is depth-first, which keeps a copied structure in the order in which programs walk it. An object that lies
-// near the last one is visited at once, since the hardware has fetched it already. Any other is prefetched and
-// waits in a queue (Cher, Hosking and Vijaykumar, 2004), so that many cache misses overlap. Nothing reads an
-// object, or its mark, before it leaves the queue (Garner, Blackburn and Frampton, 2007).
+// near the last one is visited at once, and memory further along the same stride is prefetched, which speeds up even
+// a linked list. Any other object is prefetched and waits in a queue (Cher, Hosking and Vijaykumar, 2004), so that many
+// cache misses overlap. Nothing reads an object, or its mark, before it leaves the queue (Garner, Blackburn and
+// Frampton, 2007).
 #pragma once
 
 #include <bit>
@@ -12,6 +13,12 @@
 #include "gc/kit/trace.h"
 
 namespace winnow::gc {
+
+// Fetches a header and the fields that follow it. Any address will do.
+[[gnu::always_inline]] inline void prefetch_object(uintptr_t address) {
+  __builtin_prefetch(Object::at(address));
+  __builtin_prefetch(Object::at(address + 24));
+}
 
 // What a visit gives back: an object that the worker has just claimed and must scan, or null.
 struct Claimed {
@@ -41,7 +48,7 @@ class TracingLoop {
       uintptr_t entry = 0;
       Object* object = nullptr;
       bool from_queue = true;
-      if (top_ != worker_.stack.bottom && left != 0) {
+      if (top_ != worker_.stack.bottom() && left != 0) {
         --left;
         entry = *--top_;
         if (slot_runs::is_run(entry)) [[unlikely]] {
@@ -49,9 +56,11 @@ class TracingLoop {
           continue;
         }
         object = visitor_.target(entry);
-        from_queue = object->address() - previous + kNear >= 2 * kNear;
-        previous = object->address();
-        if (from_queue) {
+        const uintptr_t stride = object->address() - previous;
+        from_queue = stride + kNear >= 2 * kNear;
+        if (!from_queue) {
+          prefetch_object(object->address() + kLookAhead * stride);
+        } else {
           visitor_.prefetch(object);
           queued_entries[tail % kQueueLength] = entry;
           queued_objects[tail % kQueueLength] = object;
@@ -63,8 +72,8 @@ class TracingLoop {
       if (from_queue) {
         entry = queued_entries[head % kQueueLength];
         object = queued_objects[head++ % kQueueLength];
-        previous = object->address();
       }
+      previous = object->address();
       const Claimed claimed = visitor_.visit(entry, object);
       if (claimed.object != nullptr) scan(claimed.object, *claimed.shape);
     }
@@ -74,11 +83,12 @@ class TracingLoop {
 
  private:
   static constexpr size_t kQueueLength = 32;
-  static constexpr uintptr_t kNear = 256;
+  static constexpr uintptr_t kNear = 128;
+  static constexpr uintptr_t kLookAhead = 16;
   static constexpr size_t kSlotsPerStep = 64;
 
   [[gnu::always_inline]] void make_room() {
-    if (top_ > worker_.stack.limit) [[unlikely]] {
+    if (top_ > worker_.stack.limit()) [[unlikely]] {
       worker_.stack.top = top_;
       worker_.stack.make_room();
       top_ = worker_.stack.top;

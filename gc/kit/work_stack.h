@@ -2,8 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
-#include <memory>
 #include <span>
 #include <vector>
 
@@ -27,57 +27,55 @@ inline std::span<Slot> unpack(uintptr_t entry) {
 
 }  // namespace slot_runs
 
-// The tracing loop keeps `top` in a register, and checks for room once for each object.
-struct WorkStack {
-  // While top <= limit, this many entries can be pushed.
-  static constexpr size_t kHeadroom = 256;
+// The newest entries are in a small buffer, and the rest in segments, so it cannot overflow and is never copied
+// whole. The tracing loop keeps `top` in a register, and checks for room once for each object.
+class WorkStack {
+ public:
+  // Oldest first.
+  using Segments = std::vector<std::vector<uintptr_t>>;
 
-  WorkStack() { grow(); }
+  // After `make_room`, this many entries can be pushed.
+  static constexpr size_t kHeadroom = 128;
 
-  size_t size() const { return top - bottom; }
-  bool empty() const { return top == bottom; }
+  WorkStack() = default;
+  WorkStack(const WorkStack&) = delete;
+  WorkStack& operator=(const WorkStack&) = delete;
 
+  bool has_at_least(size_t count) const { return !segments_.empty() || buffered() >= count; }
+
+  const uintptr_t* bottom() const { return buffer_.data(); }
+  const uintptr_t* limit() const { return buffer_.data() + kCapacity - kHeadroom; }
   void make_room() {
-    if (top > limit) [[unlikely]] {
-      grow();
+    if (top > limit()) [[unlikely]] {
+      spill(kCapacity / 2);
     }
   }
+  // Brings the newest segment into an empty buffer.
+  void refill();
+
   void push(uintptr_t entry) {
     make_room();
     *top++ = entry;
   }
-  void push(std::span<const uintptr_t> entries) {
-    for (const uintptr_t entry : entries) push(entry);
-  }
   // The first slots end on top.
-  void push_slots(std::span<Slot> slots) {
-    for (size_t left = slots.size(); left > 0;) {
-      const size_t count = std::min(left, slot_runs::kLongest);
-      left -= count;
-      push(slot_runs::pack(&slots[left], count));
-    }
-  }
-  // In a depth-first trace, the oldest entries lead to the most work.
-  std::vector<uintptr_t> take_oldest(size_t count) {
-    bottom += count;
-    return {bottom - count, bottom};
-  }
+  void push_slots(std::span<Slot> slots);
 
-  uintptr_t* bottom = nullptr;
-  uintptr_t* top = nullptr;
-  uintptr_t* limit = nullptr;
+  // In a depth-first trace, the oldest entries lead to the most work.
+  Segments take_older_half();
+  Segments take_all();
+  void add(Segments segments);
+
+  uintptr_t* top = buffer_.data();
 
  private:
-  [[gnu::noinline]] void grow() {
-    const size_t capacity = 2 * size() + 8 * kHeadroom;
-    auto larger = std::make_unique_for_overwrite<uintptr_t[]>(capacity);
-    top = std::copy(bottom, top, larger.get());
-    bottom = larger.get();
-    limit = bottom + capacity - kHeadroom;
-    memory_ = std::move(larger);
-  }
+  static constexpr size_t kCapacity = 2048;
 
-  std::unique_ptr<uintptr_t[]> memory_;
+  size_t buffered() const { return top - bottom(); }
+  // Moves the buffer's oldest entries to a new segment.
+  void spill(size_t count);
+
+  Segments segments_;
+  std::array<uintptr_t, kCapacity> buffer_;
 };
 
 }  // namespace winnow::gc

@@ -1,5 +1,7 @@
 #include "gc/kit/work_stealing.h"
 
+#include <utility>
+
 #include "support/futex.h"
 
 namespace winnow::gc {
@@ -15,14 +17,14 @@ void WorkStealing::offer_if_wanted(unsigned worker, WorkStack& stack, size_t ste
   Mailbox& mailbox = mailboxes_[worker];
   mailbox.steps_since_theft += steps;
   mailbox.steps_since_offer += steps;
-  if (active_.load(kRelaxed) >= mailboxes_.size() || stack.size() < 2 || mailbox.full.load(kRelaxed) ||
+  if (active_.load(kRelaxed) >= mailboxes_.size() || !stack.has_at_least(2) || mailbox.full.load(kRelaxed) ||
       mailbox.steps_since_offer < offer_interval_.load(kRelaxed)) {
     return;
   }
   mailbox.steps_since_offer = 0;
   {
     const Locked locked(mailbox.mutex);
-    mailbox.entries = stack.take_oldest(stack.size() / 2);
+    mailbox.work = stack.take_older_half();
     mailbox.full.store(true, kSeqCst);
   }
   if (sleepers_.load(kSeqCst) != 0) {
@@ -34,8 +36,7 @@ void WorkStealing::offer_if_wanted(unsigned worker, WorkStack& stack, size_t ste
 bool WorkStealing::take(Mailbox& mailbox, WorkStack& stack) {
   if (!mailbox.full.load(kSeqCst)) return false;
   const Locked locked(mailbox.mutex);
-  stack.push(mailbox.entries);
-  mailbox.entries.clear();
+  stack.add(std::exchange(mailbox.work, {}));
   return mailbox.full.exchange(false, kSeqCst);
 }
 

@@ -39,7 +39,7 @@ class WorkStealing {
   struct alignas(kCacheLineSize) Mailbox {
     Atomic<bool> full;
     Mutex mutex;
-    std::vector<uintptr_t> entries;
+    WorkStack::Segments work;
     // Only the owner touches these.
     alignas(kCacheLineSize) size_t steps_since_offer = 0;
     size_t steps_since_theft = 0;
