@@ -70,7 +70,7 @@ class Evacuation::Worker final : public TraceWorker {
   }
   void trace_slot(Slot* slot) override {
     stack.make_room();
-    stack.top = visitor().push(stack.top, slot);
+    stack.top = push_slot(visitor(), stack.top, slot, slot);
   }
   void update_weak_slot(Slot* slot, Object* survivor) override { visitor().update(slot, survivor); }
   size_t drain(size_t steps) override {
@@ -88,13 +88,14 @@ class Evacuation::Worker final : public TraceWorker {
  private:
   // An entry is a slot that held a condemned object when it was pushed.
   struct Visitor {
-    [[gnu::always_inline]] uintptr_t* push(uintptr_t* top, Slot* slot) const {
-      const BlockKind kind = kinds[Slot::decode_not_null(slot_bits(slot).load(kRelaxed))];
-      *top = reinterpret_cast<uintptr_t>(slot);
+    static Step step(Slot* slot, Object* target) { return {reinterpret_cast<uintptr_t>(slot), target}; }
+
+    [[gnu::always_inline]] bool wants(Slot* slot, const Object* target) const {
+      const BlockKind kind = kinds[target];
       if (kind == BlockKind::kWatched || kind == BlockKind::kYoung) [[unlikely]] {
         remember(slot, kind);
       }
-      return top + is_condemned(kind);
+      return is_condemned(kind);
     }
 
     [[gnu::always_inline]] static Object* target(uintptr_t entry) {
@@ -103,9 +104,9 @@ class Evacuation::Worker final : public TraceWorker {
 
     [[gnu::always_inline]] static void prefetch(const Object* object) { prefetch_object(object->address()); }
 
-    [[gnu::always_inline]] Claimed visit(uintptr_t entry, Object* object) const {
-      const Claimed claimed = worker.evacuate(object, kinds[object]);
-      update(reinterpret_cast<Slot*>(entry), object);
+    [[gnu::always_inline]] Claimed visit(Step step) const {
+      const Claimed claimed = worker.evacuate(step.target, kinds[step.target]);
+      update(reinterpret_cast<Slot*>(step.entry), step.target);
       return claimed;
     }
 

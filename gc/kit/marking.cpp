@@ -8,11 +8,12 @@ namespace {
 // An entry is an object that may or may not be marked.
 template <MarkingScope kScope>
 struct MarkingVisitor {
-  [[gnu::always_inline]] uintptr_t* push(uintptr_t* top, const Slot* slot) const {
-    const Slot::Bits bits = slot_bits(slot).load(kAcquire);
-    *top = Slot::decode_not_null(bits)->address();
-    if constexpr (kScope == MarkingScope::kWholeHeap) return top + (bits != 0);
-    return top + (kinds[*top] == BlockKind::kOld || kinds[*top] == BlockKind::kWatched);
+  static Step step(const Slot* /*slot*/, Object* target) { return {reinterpret_cast<uintptr_t>(target), target}; }
+
+  [[gnu::always_inline]] bool wants(const Slot* /*slot*/, const Object* target) const {
+    if constexpr (kScope == MarkingScope::kWholeHeap) return target != Slot::decode_not_null(0);
+    const BlockKind kind = kinds[target];
+    return kind == BlockKind::kOld || kind == BlockKind::kWatched;
   }
 
   static Object* target(uintptr_t entry) { return Object::at(entry); }
@@ -22,10 +23,10 @@ struct MarkingVisitor {
     __builtin_prefetch(&map.word(object->address()), 1);
   }
 
-  [[gnu::always_inline]] Claimed visit(uintptr_t address, Object* object) const {
-    if (map.test(address)) return {};
-    const Shape& shape = shape_of(object->header());
-    return map.mark(address, object->size(shape), alone) ? Claimed{object, &shape} : Claimed{};
+  [[gnu::always_inline]] Claimed visit(Step step) const {
+    if (map.test(step.entry)) return {};
+    const Shape& shape = shape_of(step.target->header());
+    return map.mark(step.entry, step.target->size(shape), alone) ? Claimed{step.target, &shape} : Claimed{};
   }
 
   const LiveMap& map;
@@ -46,7 +47,7 @@ class Marking::Worker final : public TraceWorker {
   }
   void trace_slot(Slot* slot) override {
     stack.make_room();
-    stack.top = visitor().push(stack.top, slot);
+    stack.top = push_slot(visitor(), stack.top, slot, slot);
   }
   void update_weak_slot(Slot* /*slot*/, Object* /*survivor*/) override {}
   size_t drain(size_t steps) override { return TracingLoop(*this, visitor(), marking_.unloads_classes()).run(steps); }

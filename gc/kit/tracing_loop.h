@@ -8,6 +8,7 @@
 #pragma once
 
 #include <bit>
+#include <utility>
 
 #include "gc/kit/slots.h"
 #include "gc/kit/trace.h"
@@ -26,11 +27,26 @@ struct Claimed {
   const Shape* shape = nullptr;
 };
 
+// A piece of work, and the object that it leads to.
+struct Step {
+  uintptr_t entry;
+  Object* target;
+};
+
 // `Visitor` is a small value with these members:
-//   uintptr_t* push(uintptr_t* top, Slot*)   pushes at most one entry for a slot, and returns the new top
-//   Object* target(uintptr_t entry)          the object that an entry leads to
+//   Step step(Slot*, Object* target)   the work for a slot that holds `target`
+//   bool wants(Slot*, Object* target)  whether that work is needed; a null target is the heap's base
+//   Object* target(uintptr_t entry)
 //   void prefetch(Object*)
-//   Claimed visit(uintptr_t entry, Object*)
+//   Claimed visit(Step)
+template <class Visitor>
+[[gnu::always_inline]] inline uintptr_t* push_slot(const Visitor& visitor, uintptr_t* top, Slot* slot,
+                                                   const Slot* value) {
+  Object* target = Slot::decode_not_null(slot_bits(value).load(kAcquire));
+  *top = visitor.step(slot, target).entry;
+  return top + visitor.wants(slot, target);
+}
+
 template <class Visitor>
 class TracingLoop {
  public:
@@ -38,44 +54,39 @@ class TracingLoop {
       : worker_(worker), visitor_(visitor), unloads_classes_(unloads_classes), top_(worker.stack.top) {}
 
   [[gnu::always_inline]] size_t run(size_t steps) {
-    std::array<uintptr_t, kQueueLength> queued_entries;
-    std::array<Object*, kQueueLength> queued_objects;
+    std::array<Step, kQueueLength> queue;
     size_t head = 0;
     size_t tail = 0;
-    size_t left = steps;
+    auto left = static_cast<ptrdiff_t>(steps);
     uintptr_t previous = 0;
+    Step step{};
     for (;;) {
-      uintptr_t entry = 0;
-      Object* object = nullptr;
-      bool from_queue = true;
-      if (top_ != worker_.stack.bottom() && left != 0) {
-        --left;
-        entry = *--top_;
-        if (slot_runs::is_run(entry)) [[unlikely]] {
-          scan_run(slot_runs::unpack(entry));
+      if (step.target == nullptr && left > 0 && top_ != worker_.stack.bottom()) {
+        step.entry = *--top_;
+        if (slot_runs::is_run(step.entry)) [[unlikely]] {
+          scan_run(slot_runs::unpack(step.entry));
+          --left;
           continue;
         }
-        object = visitor_.target(entry);
-        const uintptr_t stride = object->address() - previous;
-        from_queue = stride + kNear >= 2 * kNear;
-        if (!from_queue) {
-          prefetch_object(object->address() + kLookAhead * stride);
-        } else {
-          visitor_.prefetch(object);
-          queued_entries[tail % kQueueLength] = entry;
-          queued_objects[tail % kQueueLength] = object;
-          if (++tail - head < kQueueLength) continue;
-        }
-      } else if (head == tail) {
-        break;
+        step.target = visitor_.target(step.entry);
       }
-      if (from_queue) {
-        entry = queued_entries[head % kQueueLength];
-        object = queued_objects[head++ % kQueueLength];
+      const uintptr_t stride = reinterpret_cast<uintptr_t>(step.target) - previous;
+      if (step.target == nullptr) {
+        if (head == tail) break;
+        step = queue[head++ % kQueueLength];
+      } else if (stride + kNear < 2 * kNear) {
+        prefetch_object(step.target->address() + kLookAhead * stride);
+      } else {
+        visitor_.prefetch(step.target);
+        queue[tail++ % kQueueLength] = std::exchange(step, {});
+        if (tail - head < kQueueLength) continue;
+        step = queue[head++ % kQueueLength];
       }
-      previous = object->address();
-      const Claimed claimed = visitor_.visit(entry, object);
-      if (claimed.object != nullptr) scan(claimed.object, *claimed.shape);
+      --left;
+      previous = step.target->address();
+      const Claimed claimed = visitor_.visit(step);
+      step = claimed.object != nullptr ? scan(claimed.object, step.target, *claimed.shape) : Step{};
+      if (left <= 0 && step.target != nullptr) *top_++ = std::exchange(step, {}).entry;
     }
     worker_.stack.top = top_;
     return steps - left;
@@ -83,7 +94,7 @@ class TracingLoop {
 
  private:
   static constexpr size_t kQueueLength = 32;
-  static constexpr uintptr_t kNear = 128;
+  static constexpr uintptr_t kNear = 256;
   static constexpr uintptr_t kLookAhead = 16;
   static constexpr size_t kSlotsPerStep = 64;
 
@@ -100,7 +111,7 @@ class TracingLoop {
     make_room();
     size_t count = slots.size();
     for (; count > kSlotsPerStep; count /= 2) *top_++ = slot_runs::pack(&slots[count / 2], count - count / 2);
-    while (count > 0) top_ = visitor_.push(top_, &slots[--count]);
+    for (; count > 0; --count) top_ = push_slot(visitor_, top_, &slots[count - 1], &slots[count - 1]);
   }
 
   [[gnu::always_inline]] bool may_reach_classes(const Shape& shape) const {
@@ -109,26 +120,33 @@ class TracingLoop {
     return shape.owned_set_offset != 0 || (owner != nullptr && !owner->is_reached());
   }
 
-  // Pushes the last slot first, so that the first is traced first.
-  [[gnu::always_inline]] void scan(Object* object, const Shape& shape) {
+  // Pushes the last slot first. The first is not pushed but returned, which keeps the stack off the critical path.
+  // Fields are read from the original, since its copy is still on its way to the cache.
+  [[gnu::always_inline]] Step scan(Object* object, const Object* original, const Shape& shape) {
     if (!may_reach_classes(shape)) [[likely]] {
       if (shape.kind == ShapeKind::kInstance && shape.far_slots == nullptr) [[likely]] {
+        if (shape.reference_map == 0) return {};
         make_room();
-        for (uint64_t map = shape.reference_map; map != 0;) {
-          const int last = 63 ^ std::countl_zero(map);
-          map ^= uint64_t{1} << last;
-          top_ = visitor_.push(top_, object->slot(0) + last);
+        for (uint64_t rest = shape.reference_map & (shape.reference_map - 1); rest != 0;) {
+          const int last = 63 ^ std::countl_zero(rest);
+          rest ^= uint64_t{1} << last;
+          top_ = push_slot(visitor_, top_, object->slot(0) + last, original->slot(0) + last);
         }
-        return;
+        const int first = std::countr_zero(shape.reference_map);
+        Object* target = Slot::decode_not_null(slot_bits(original->slot(0) + first).load(kAcquire));
+        if (!visitor_.wants(object->slot(0) + first, target)) return {};
+        return visitor_.step(object->slot(0) + first, target);
       }
-      if (shape.kind == ShapeKind::kPrimitiveArray) return;
-      if (shape.kind == ShapeKind::kReferenceArray && static_cast<size_t>(object->length()) <= slot_runs::kLongest) {
-        return scan_run({object->slot(shape.base_size), static_cast<size_t>(object->length())});
+      if (shape.kind == ShapeKind::kPrimitiveArray) return {};
+      if (shape.kind == ShapeKind::kReferenceArray && static_cast<size_t>(original->length()) <= slot_runs::kLongest) {
+        scan_run({object->slot(shape.base_size), static_cast<size_t>(original->length())});
+        return {};
       }
     }
     worker_.stack.top = top_;
     worker_.scan(object, shape);
     top_ = worker_.stack.top;
+    return {};
   }
 
   TraceWorker& worker_;
