@@ -17,8 +17,8 @@ namespace {
 constexpr size_t kZeroingStep = 8 * kKiB;
 constexpr size_t kSmallestTlab = 2 * kKiB;
 constexpr size_t kLargestTlab = 128 * kKiB;
-// A larger object that does not fit is allocated by itself, so that little of a TLAB is ever thrown away.
-constexpr size_t kLargestRefillingObject = kKiB;
+// A TLAB with more than this share left is kept, and an object that does not fit is allocated by itself.
+constexpr size_t kWasteDivisor = 16;
 
 uintptr_t& tlab_limit(Thread& thread) { return thread.collector_words[0]; }
 uintptr_t& next_tlab_size(Thread& thread) { return thread.collector_words[1]; }
@@ -50,9 +50,7 @@ Object* allocate_in_tlab(Thread& thread, size_t bytes) {
 size_t choose_tlab_size(Thread& thread) {
   const size_t share = heap_state->environment.settings.initial_heap / 64 / heap_state->mutators.load(kRelaxed);
   const size_t most = std::clamp(std::bit_floor(share), kSmallestTlab, kLargestTlab);
-  const size_t size = std::clamp(next_tlab_size(thread), kSmallestTlab, most);
-  next_tlab_size(thread) = 2 * size;
-  return size;
+  return std::clamp(next_tlab_size(thread), kSmallestTlab, most);
 }
 
 Span collect_and_acquire(size_t least, size_t most) {
@@ -86,10 +84,13 @@ void retire_tlab(Thread& thread) {
 
 Object* allocate_slow(Thread& thread, size_t bytes) {
   if (stress_collection_due(bytes + zeroing_step()) && heap_state->collects) collect_for_stress();
-  if (bytes <= tlab_limit(thread) - thread.tlab.top) return allocate_in_tlab(thread, bytes);
+  const size_t left = tlab_limit(thread) - thread.tlab.top;
+  if (bytes <= left) return allocate_in_tlab(thread, bytes);
 
-  const bool refill = bytes <= kLargestRefillingObject;
-  const size_t most = refill ? choose_tlab_size(thread) : bytes;
+  const size_t tlab_size = choose_tlab_size(thread);
+  next_tlab_size(thread) = 2 * tlab_size;
+  const bool refill = bytes <= tlab_size / 2 && left <= tlab_size / kWasteDivisor;
+  const size_t most = refill ? tlab_size : bytes;
   Span span = heap_state->collector->acquire(bytes, most);
   if (span.empty() && heap_state->collects) span = collect_and_acquire(bytes, most);
   if (span.empty()) return nullptr;

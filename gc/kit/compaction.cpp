@@ -164,7 +164,8 @@ class Compaction {
     std::vector<std::span<Slot>> pieces;
     for (uintptr_t block = extent_.start + kBlockSize; block < extent_.end; block += kBlockSize) {
       const Object* object = Object::at(map_.overhang(block).start);
-      if (block_of(map_.overhang(block).start) != block - kBlockSize || !is_long_array(object, object->shape())) continue;
+      if (block_of(map_.overhang(block).start) != block - kBlockSize || !is_long_array(object, object->shape()))
+        continue;
       for (std::span<Slot> rest = slot_run(object, object->shape()); !rest.empty();) {
         pieces.push_back(rest.first(std::min(rest.size(), kBlockSize / sizeof(Slot))));
         rest = rest.subspan(pieces.back().size());

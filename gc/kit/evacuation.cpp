@@ -15,8 +15,8 @@ Counter promoted_bytes{"gc.promoted_bytes"};
 Counter evacuation_failures{"gc.evacuation_failures"};
 
 constexpr size_t kFirstBufferSize = 4 * kKiB;
-// A larger object that does not fit gets memory of its own, so that little of a buffer is ever thrown away.
-constexpr size_t kLargestRefillingObject = 512;
+// An object that does not fit, and is larger than this share of a buffer, gets memory of its own.
+constexpr size_t kRefillDivisor = 8;
 
 Object* forwardee(Header header) {
   return Object::at(heap_base + (header.forwarding_index() << kObjectAlignmentShift));
@@ -38,6 +38,13 @@ Object* forwardee(Header header) {
 
 // A worker's own buffer in one space.
 struct CopyBuffer {
+  CopyBuffer emptied() const {
+    CopyBuffer copy = *this;
+    copy.free = {};
+    copy.start = 0;
+    return copy;
+  }
+
   Span free;
   uintptr_t start = 0;
   Space* space = nullptr;
@@ -102,7 +109,11 @@ class Evacuation::Worker final : public TraceWorker {
       return Slot::decode_not_null(atomic_at<Slot::Bits>(entry).load(kRelaxed));
     }
 
-    [[gnu::always_inline]] static void prefetch(const Object* object) { prefetch_object(object->address()); }
+    // What follows an object is often what it refers to.
+    [[gnu::always_inline]] static void prefetch(const Object* object) {
+      prefetch_object(object->address());
+      __builtin_prefetch(&object->field<char>(2 * kCacheLineSize - 1));
+    }
 
     [[gnu::always_inline]] Claimed visit(Step step) const {
       const Claimed claimed = worker.evacuate(step.target, kinds[step.target]);
@@ -193,18 +204,18 @@ class Evacuation::Worker final : public TraceWorker {
     if (evacuation_.kinds_[object] < BlockKind::kFromYoung) return keep(object, header, size);
     for (const bool to_old : {promote, true}) {
       CopyBuffer& buffer = buffers_[to_old];
-      if (size <= buffer.free.size() || (size <= kLargestRefillingObject && refill(buffer, size, buffer.next_size))) {
-        return copy(object, header, size, buffer.free, to_old);
-      }
-      CopyBuffer own{.free = {}, .space = buffer.space, .failed_size = buffer.failed_size, .marks = buffer.marks};
-      if (size > kLargestRefillingObject && refill(own, size, size)) {
+      if (size <= buffer.free.size()) return copy(object, header, size, buffer.free, to_old);
+      if (size <= buffer.next_size / kRefillDivisor) {
+        if (refill(buffer, size, buffer.next_size)) return copy(object, header, size, buffer.free, to_old);
+      } else if (CopyBuffer own = buffer.emptied(); refill(own, size, size)) {
         const Outcome outcome = copy(object, header, size, own.free, to_old);
         retire(own);
-        buffer.filled += own.filled;
+        buffer.filled = own.filled;
+        buffer.next_size = own.next_size;
         return outcome;
       }
       buffer.failed_size = std::min(buffer.failed_size, size);
-      if (!to_old && size <= kLargestRefillingObject) threshold_ = 0;  // the survivor space is full
+      if (!to_old && size <= kFirstBufferSize) threshold_ = 0;  // the survivor space is full
     }
     ran_out_of_room_ = true;
     return keep(object, header, size);

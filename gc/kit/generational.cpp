@@ -20,13 +20,15 @@ Generational::Generational(const Environment& environment)
       live_map_(environment),
       survivor_space_(blocks_, BlockKind::kYoung),
       tenuring_(environment.settings.max_tenuring_threshold),
-      room_after_full_(environment.settings.max_heap) {
-  nursery_.set_budget(usual_eden_size());
-}
+      room_after_full_(environment.settings.max_heap),
+      room_(environment.settings.initial_heap) {}
 
 size_t Generational::young_size() const {
   const Settings& settings = environment_.settings;
-  return std::clamp(sizer_.capacity() / (settings.new_ratio + 1), settings.least_young, settings.most_young);
+  const size_t size =
+      std::clamp(sizer_.capacity() / (settings.new_ratio + 1), settings.least_young, settings.most_young);
+  const size_t limit = std::min(eden_limit(), size);
+  return std::min(size, limit + 2 * limit / settings.survivor_ratio);
 }
 
 size_t Generational::survivor_size() const {
@@ -141,13 +143,12 @@ void Generational::collect_full(Pause& pause, Effort effort, size_t wanted) {
   room_after_full_ = free_bytes();
 }
 
-void Generational::plan_eden(Effort effort, size_t wanted, size_t limit) {
-  const size_t room = free_bytes();
-  const size_t reserve = std::min(minus(expected_copy_ + expected_copy_ / 4, old_space().available()), room / 2);
-  const size_t eden = std::min(usual_eden_size(), room - reserve);
-  old_generation_full_ = room < std::min(usual_eden_size(), room_after_full_) / 2;
+void Generational::plan_eden(Effort effort, size_t wanted) {
+  room_ = free_bytes();
+  const size_t reserve = std::min(minus(expected_copy_ + expected_copy_ / 4, old_space().available()), room_ / 2);
+  const size_t eden = std::min(usual_eden_size(), room_ - reserve);
   // An object larger than eden gets the room that it needs, and leaves some for those that will refer to it.
-  open_nursery(std::min(std::max(std::min(eden, limit), footprint(wanted) + eden / 4), room), effort);
+  open_nursery(std::min(std::max(eden, footprint(wanted) + eden / 4), room_), effort);
 }
 
 }  // namespace winnow::gc

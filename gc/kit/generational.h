@@ -36,14 +36,20 @@ class Generational : public BlockCollector {
     const Tasks* old_slots = nullptr;
   };
 
-  // After either of these, call `plan_eden`.
+  // In the constructor, and after either of these, call `plan_eden`.
   Evacuated collect_young(Pause& pause, const Extras& extras);
   void collect_full(Pause& pause, Effort effort, size_t wanted);
 
-  // Sizes eden to `limit` at most, but to hold `wanted` bytes if the heap can.
-  void plan_eden(Effort effort, size_t wanted, size_t limit = SIZE_MAX);
-  // Whether the old generation has left eden so little room that it is time to collect it.
-  bool is_old_generation_full() const { return old_generation_full_; }
+  // Sizes eden, to hold `wanted` bytes if the heap can.
+  void plan_eden(Effort effort, size_t wanted);
+  // For a collector with a pause goal.
+  virtual size_t eden_limit() const { return SIZE_MAX; }
+  // Whether the last collection left less room than this fraction of eden, or of what a full one would leave.
+  bool has_less_room_than(size_t divisor) const {
+    return room_ < std::min(usual_eden_size(), room_after_full_) / divisor;
+  }
+  // Below that, a full collection costs less than the young ones that it saves.
+  static constexpr size_t kUsualRoomDivisor = 2;
 
   // The size that eden has while the heap has room.
   size_t usual_eden_size() const;
@@ -68,7 +74,7 @@ class Generational : public BlockCollector {
   size_t expected_copy_ = 0;  // what the next young collection will probably need
   size_t promoted_bytes_ = 0;
   size_t room_after_full_;
-  bool old_generation_full_ = false;
+  size_t room_;
 };
 
 }  // namespace winnow::gc

@@ -57,9 +57,9 @@ bool MostlyConcurrent::is_allocated(uintptr_t address) const {
 
 void MostlyConcurrent::collect(Pause& pause, Effort effort, size_t wanted) {
   if (const std::optional<size_t> needed = std::exchange(needed_after_cycle_, {})) sizer_.fit(*needed, false);
-  // Growing is cheaper than compacting, but is no reason to put off a cycle.
-  const bool is_full = is_old_generation_full() && sizer_.capacity() == max_bytes();
-  if (is_old_generation_full()) sizer_.grow_to(sizer_.capacity() + sizer_.capacity() / 4);
+  // Growing is cheaper than compacting, and so are a few collections of a small eden while help is on its way.
+  if (has_less_room_than(kUsualRoomDivisor)) sizer_.grow_to(sizer_.capacity() + sizer_.capacity() / 4);
+  const bool is_full = has_less_room_than(cycle_running_ || has_garbage_waiting() ? 16 : 4);
 
   if (effort != Effort::kUsual || is_full) {
     const bool failed = cycle_running_ && wanted != 0;
@@ -79,7 +79,7 @@ void MostlyConcurrent::collect(Pause& pause, Effort effort, size_t wanted) {
   } else {
     collect_some(pause);
   }
-  plan_eden(effort, wanted, eden_limit());
+  plan_eden(effort, wanted);
 }
 
 bool MostlyConcurrent::is_cycle_due() {
@@ -89,13 +89,13 @@ bool MostlyConcurrent::is_cycle_due() {
   promotion_rate_ = (promotion_rate_ + rate) / 2;
   promoted_per_pause_ = std::max(promoted, (promoted_per_pause_ + promoted) / 2);
   promoted_since_cycle_ += promoted;
-  if (cycle_running_ || !may_start_cycle()) return false;
+  if (cycle_running_ || has_garbage_waiting()) return false;
   if (stress_chance(4)) return true;
 
   const size_t old = old_bytes();
   const size_t room = sizer_.capacity() - std::min(sizer_.capacity(), old);
   const double during_cycle = promotion_rate_ * cycle_time_per_byte_ * static_cast<double>(old);
-  const size_t needed = std::min(usual_eden_size(), eden_limit()) + 3 * promoted_per_pause_ +
+  const size_t needed = usual_eden_size() + 3 * promoted_per_pause_ +
                         static_cast<size_t>(kSafetyFactor * during_cycle) + sizer_.capacity() / 20;
   // Without promotion, another cycle would find little that the last did not.
   return room < needed && promoted_since_cycle_ > room / 8;
@@ -162,7 +162,7 @@ bool MostlyConcurrent::collect_concurrently() {
       ended = ended_cycles_.load(kAcquire);
       started = !cycle_running_;
       started ? start_cycle(pause) : collect_some(pause);
-      plan_eden(Effort::kUsual, 0, eden_limit());
+      plan_eden(Effort::kUsual, 0);
     }
     if (thread_.is_stopped()) return false;
     while_safe([&] {

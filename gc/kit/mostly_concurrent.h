@@ -33,8 +33,8 @@ class MostlyConcurrent : public Generational, protected BackgroundWork {
   virtual void prepare_marking(Pause& pause) = 0;
   // Forgets the cycle, if one is under way, before a full collection.
   virtual void abandon(const StoppedWorld& world) = 0;
-  virtual bool may_start_cycle() const { return true; }
-  virtual size_t eden_limit() const { return SIZE_MAX; }
+  // Whether the next pauses will free old garbage that the last cycle found.
+  virtual bool has_garbage_waiting() const { return false; }
 
   // Each returns false if it was interrupted.
   bool mark(const Atomic<bool>& interrupt) { return marking_->run({}, concurrent_threads_, &interrupt); }

@@ -26,9 +26,15 @@ class SnapshotQueue {
     thread.collector_words[kActiveWord] = active_ ? 1 : 0;
   }
 
+  void detach(Thread& thread) {
+    Buffer::detach(thread, *this);
+    thread.collector_words[kActiveWord] = 0;
+  }
+
   void set_active(const StoppedWorld& world, bool active) {
     active_ = active;
-    world.for_each_thread([&](Thread& thread) { thread.collector_words[kActiveWord] = active ? 1 : 0; });
+    world.for_each_thread(
+        [&](Thread& thread) { thread.collector_words[kActiveWord] = active && Buffer::is_attached(thread) ? 1 : 0; });
   }
 
   void consume(std::span<Object*> objects) {

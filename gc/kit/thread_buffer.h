@@ -22,6 +22,8 @@ class ThreadBuffer {
     operator delete(reinterpret_cast<void*>(std::exchange(cursor(thread), 0)), kAlignment);
   }
 
+  static bool is_attached(Thread& thread) { return cursor(thread) != 0; }
+
   // Empties the buffer of the calling thread, or of a stopped one, which need not have a buffer yet.
   static void flush(Thread& thread, Consumer& consumer) {
     const uintptr_t end = std::exchange(cursor(thread), align_down(cursor(thread), kBytes));

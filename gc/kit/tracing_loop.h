@@ -18,7 +18,7 @@ namespace winnow::gc {
 // Fetches a header and the fields that follow it. Any address will do.
 [[gnu::always_inline]] inline void prefetch_object(uintptr_t address) {
   __builtin_prefetch(Object::at(address));
-  __builtin_prefetch(Object::at(address + 24));
+  __builtin_prefetch(Object::at(address + kCacheLineSize - 1));
 }
 
 // What a visit gives back: an object that the worker has just claimed and must scan, or null.
@@ -94,7 +94,7 @@ class TracingLoop {
 
  private:
   static constexpr size_t kQueueLength = 32;
-  static constexpr uintptr_t kNear = 256;
+  static constexpr uintptr_t kNear = 128;
   static constexpr uintptr_t kLookAhead = 16;
   static constexpr size_t kSlotsPerStep = 64;
 

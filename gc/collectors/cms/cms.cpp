@@ -19,6 +19,7 @@ class Cms final : public MostlyConcurrent, private Watcher {
       : MostlyConcurrent(environment), old_space_(blocks_, pool_.size()), modified_(environment.heap) {
     remembered_.watcher = this;
     install_barriers(GenerationalBarriers(remembered_));
+    plan_eden(Effort::kUsual, 0);
   }
 
   void enter_pause(const StoppedWorld& world) override {

@@ -38,7 +38,7 @@ class Region final : public MostlyConcurrent {
         model_(read_pause_goal()) {
     remembered_.watcher = &candidates_;
     install_barriers(SnapshotBarriers(remembered_, snapshot_));
-    plan_eden(Effort::kUsual, 0, eden_limit());
+    plan_eden(Effort::kUsual, 0);
   }
 
   void attach(Thread& thread) override {
@@ -47,7 +47,7 @@ class Region final : public MostlyConcurrent {
   }
   void detach(Thread& thread) override {
     MostlyConcurrent::detach(thread);
-    SnapshotQueue::Buffer::detach(thread, snapshot_);
+    snapshot_.detach(thread);
   }
   // Logged young objects must be filtered out before they move.
   void enter_pause(const StoppedWorld& world) override {
@@ -71,7 +71,7 @@ class Region final : public MostlyConcurrent {
   static constexpr size_t kLeastMixedPauses = 4;
 
   Space& old_space() override { return old_space_; }
-  bool may_start_cycle() const override { return candidates_.size() == 0; }
+  bool has_garbage_waiting() const override { return candidates_.size() != 0; }
   size_t eden_limit() const override { return model_.eden_limit(candidates_.size() != 0); }
 
   void evacuate(Pause& pause, Extras extras, size_t old_live = 0, size_t old_work = 0) {

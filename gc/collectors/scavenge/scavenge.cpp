@@ -10,10 +10,11 @@ class Scavenge final : public Generational {
   explicit Scavenge(const Environment& environment)
       : Generational(environment), old_space_(blocks_, BlockKind::kOld, false) {
     install_barriers(GenerationalBarriers(remembered_));
+    plan_eden(Effort::kUsual, 0);
   }
 
   void collect(Pause& pause, Effort effort, size_t wanted) override {
-    if (effort == Effort::kUsual && !is_old_generation_full()) {
+    if (effort == Effort::kUsual && !has_less_room_than(kUsualRoomDivisor)) {
       pause.describe("Young", kYoungCycle);
       collect_young(pause, {});
     } else {
