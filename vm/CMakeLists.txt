@@ -15,11 +15,12 @@ add_library(winnow_vm_archive STATIC ${sources})
 target_include_directories(winnow_vm_archive SYSTEM PUBLIC ${WINNOW_JDK}/include ${WINNOW_JDK}/include/linux)
 target_compile_definitions(winnow_vm_archive PUBLIC WINNOW_HAS_COMPILER=${has_compiler})
 target_link_libraries(winnow_vm_archive PUBLIC winnow_gc ${FFI_LIBRARY} ZLIB::ZLIB ${CMAKE_DL_LIBS})
-# Each handler is to end in its own indirect jump, which these optimisations would merge.
 # Their loops are written for the vectoriser.
 set_source_files_properties(jdk/array_kernels.cpp PROPERTIES COMPILE_OPTIONS -O3)
+# Each handler is to end in its own indirect jump, which GCSE and cross-jumping would merge. The second is turned off
+# by a parameter, since clang-tidy refuses the flag.
 set_source_files_properties(interpreter/interpreter.cpp PROPERTIES COMPILE_OPTIONS
-                            "$<$<CXX_COMPILER_ID:GNU>:-fno-gcse;-fno-crossjumping>")
+                            "$<$<CXX_COMPILER_ID:GNU>:-fno-gcse;--param=max-crossjump-edges=0>")
 set_property(SOURCE jdk/properties.cpp PROPERTY COMPILE_DEFINITIONS WINNOW_VERSION="${PROJECT_VERSION}"
              WINNOW_LIBRARY_ARCHITECTURE="${CMAKE_LIBRARY_ARCHITECTURE}")
 if(has_compiler)

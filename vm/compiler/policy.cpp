@@ -273,6 +273,7 @@ void discard_dead_code() {
     CompilationState& state = *find_state(form, code->loop);
     if (state.code.load(kRelaxed) == code.get()) {
       state.code.store(nullptr, kRelaxed);
+      state.versions = 0;
       if (code->loop == nullptr) set_entries(*form.method, uncompiled_entry(*form.method), interpreted_entry(form));
     }
     jit::free_code(code->instructions);

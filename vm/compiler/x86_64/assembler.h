@@ -48,8 +48,9 @@ constexpr Reg kFloatScratch = kXmm15;
 constexpr RegSet kGeneralRegs = 0xffff & ~(bit(kRsp) | bit(kThreadReg) | bit(kScratch));
 constexpr RegSet kFloatRegs = 0xffff0000 & ~bit(kFloatScratch);
 
-// A Java call has its Method in rax, and its result too.
-constexpr Reg kJavaArguments[] = {kRsi, kRdx, kRcx, kR8, kR9, kRdi, /* kInterpreterFrameParameter */ kRbx};
+// A Java call's Method and its arguments, and then kInterpreterFrameParameter. Its result is in rax.
+constexpr Reg kCallInputs[] = {kRax, kRsi, kRdx, kRcx, kR8, kR9, kRdi, kRbx};
+constexpr const Reg* kJavaArguments = kCallInputs + 1;
 constexpr Reg kCArguments[] = {kRdi, kRsi, kRdx, kRcx, kR8, kR9};
 constexpr RegSet kCalleeSavedInC = bit(kRbx) | bit(kRbp) | bit(kR12) | bit(kR13) | bit(kR14);
 

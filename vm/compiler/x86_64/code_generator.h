@@ -45,6 +45,7 @@ class CodeGenerator : private Assembler {
   }
   void emit_guard(Node* node);
   void emit_poll(Node* node);
+  void pass_arguments(Node* call, std::span<const Reg> regs, RegSet clobbered);
   void emit_call(Node* node);
   void emit_leaf_call(Node* node);
   void emit_preserving_call(Node* node);

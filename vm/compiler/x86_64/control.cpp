@@ -270,27 +270,23 @@ void CodeGenerator::emit_poll(Node* node) {
   });
 }
 
-void CodeGenerator::emit_call(Node* node) {
-  constexpr RegSet kAll = kGeneralRegs | kFloatRegs;
-  registers_.spill(kAll, node);
-  std::vector<Move> moves;
-  for (size_t i = 0; i < node->inputs.size(); ++i)
-    moves.push_back({registers_.locate(node->inputs[i]), in(i == 0 ? Reg{kRax} : kJavaArguments[i - 1])});
+void CodeGenerator::pass_arguments(Node* call, std::span<const Reg> regs, RegSet clobbered) {
+  registers_.spill(clobbered, call);
+  std::vector<Move> moves(call->inputs.size());
+  for (size_t i = 0; i < moves.size(); ++i) moves[i] = {registers_.locate(call->inputs[i]), in(regs[i])};
   move_in_parallel(std::move(moves));
-  registers_.forget(kAll);
+  registers_.forget(clobbered);
+}
+
+void CodeGenerator::emit_call(Node* node) {
+  pass_arguments(node, kCallInputs, kGeneralRegs | kFloatRegs);
   call(x86::qword_ptr(x86::rax, offsetof(Method, compiled_entry)));
   add_site(describe(node, true));
   if (node->type != BasicType::kVoid) registers_.define_in(node, kRax);
 }
 
 void CodeGenerator::emit_leaf_call(Node* node) {
-  constexpr RegSet kClobbered = (kGeneralRegs | kFloatRegs) & ~kCalleeSavedInC;
-  registers_.spill(kClobbered, node);
-  std::vector<Move> moves;
-  for (size_t i = 0; i < node->inputs.size(); ++i)
-    moves.push_back({registers_.locate(node->inputs[i]), in(kCArguments[i])});
-  move_in_parallel(std::move(moves));
-  registers_.forget(kClobbered);
+  pass_arguments(node, kCArguments, (kGeneralRegs | kFloatRegs) & ~kCalleeSavedInC);
   mov(x86::rax, node->value);
   call(x86::rax);
   if (node->type != BasicType::kVoid) registers_.define_in(node, kRax);

@@ -38,7 +38,7 @@ void RegisterAllocator::note_preferences(const Graph& graph) {
       if ((node->opcode != Opcode::kCall && !is_return) || block->is_cold) continue;
       for (size_t i = 0; i < node->inputs.size(); ++i) {
         Reg& wanted = state(node->inputs[i]).wanted;
-        if (wanted == kNoReg) wanted = i == 0 ? Reg{kRax} : kJavaArguments[i - 1];
+        if (wanted == kNoReg) wanted = kCallInputs[i];
       }
     }
   }

@@ -18,7 +18,7 @@ constexpr int32_t kSaveAreaWords = kRegCount + 1;
 class StubWriter : private Assembler {
  public:
   template <class Write>
-  static const void* write(Write body) {
+  static void* write(Write body) {
     StubWriter writer;
     body(writer);
     const std::span<uint8_t> code = writer.install(nullptr);
