@@ -78,7 +78,8 @@ class Cell:
             result = run(java, *flags, f"-XX:StatsFile={statistics.name}", *arguments)
             text = Path(statistics.name).read_text()
         command = " ".join(map(str, [java, *flags, *arguments]))
-        return Outcome(result.returncode, result.stdout, result.stderr, json.loads(text)["gc"]["count"] if text else 0, command)
+        collections = json.loads(text)["gc"]["count"] if text else 0
+        return Outcome(result.returncode, result.stdout, result.stderr, collections, command)
 
 
 def matrix() -> list[Cell]:

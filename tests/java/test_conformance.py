@@ -28,7 +28,8 @@ EXPORTS = [f"--add-exports=java.base/jdk.internal.{name}=ALL-UNNAMED" for name i
 def class_path() -> Path:
     """All the sources, compiled in one run of javac and kept until one of them changes."""
     folder = BUILD / "tests/java-classes"
-    options = ["-encoding", "UTF-8", "-g", "-parameters", "-nowarn", *EXPORTS]
+    modules = "--add-modules=jdk.incubator.foreign,jdk.incubator.vector"
+    options = ["-encoding", "UTF-8", "-g", "-parameters", "-nowarn", modules, *EXPORTS]
     digest = hashlib.sha256(b"".join(source.read_bytes() for source in SOURCES) + str(options).encode())
     stamp = folder / digest.hexdigest()
     if not stamp.exists():

@@ -15,6 +15,7 @@ import java.util.function.IntUnaryOperator;
 @SuppressWarnings("removal")
 public class StackOverflow {
   static final Object LOCK = new Object();
+  static final Error LAST = new Error("out of retries");
   static MethodHandle handle;
   static IntUnaryOperator function;
   static int entered;
@@ -65,7 +66,7 @@ public class StackOverflow {
       return faultOnTheWayUp(none, retries);
     } catch (StackOverflowError | NullPointerException e) {
       if (retries[0]-- > 0) return none.length;
-      throw new StackOverflowError();
+      throw LAST;
     }
   }
 
