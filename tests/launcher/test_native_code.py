@@ -22,6 +22,8 @@ def hotspot_jni_output(programs: Path) -> list[str]:
         "-Xcomp -XX:GC=scramble",
         "-XX:GC=scavenge -XX:GCStress=64k -XX:Locking=thin",
         "-XX:GC=semispace -XX:Locking=fat",
+        "-XX:GC=cms -XX:GCStress=256k",
+        "-XX:GC=region -XX:GCStress=256k",
     ],
 )
 def test_jni_functions(programs: Path, hotspot_jni_output: list[str], options: str) -> None:
