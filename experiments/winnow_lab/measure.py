@@ -38,6 +38,8 @@ def measure(supervisor: Supervisor, run: Run, workload: Workload, config: Config
             if statistics_file.exists() and statistics_file.stat().st_size:
                 _add_winnow_statistics(result, statistics_file, covers_measured_period=workload.iterations == 1)
             _add_printed_figures(result, output)
+            if "pause_total_ms" in result.metrics:
+                result.metrics["mutator_ms"] = result.metrics["measured_ms"] - result.metrics["pause_total_ms"]
         else:
             result.output = output if len(output) < 2 * _KEPT_OUTPUT else (
                 f"{output[:_KEPT_OUTPUT]}\n[...]\n{output[-_KEPT_OUTPUT:]}")
@@ -76,6 +78,8 @@ def _add_pauses(result: Result, log_text: str, start_ms: float) -> None:
 def _add_winnow_statistics(result: Result, file: Path, covers_measured_period: bool) -> None:
     result.statistics = json.loads(file.read_text())
     gc = result.statistics["gc"]
+    if "compiler" in result.statistics:
+        result.metrics["code_kb"] = result.statistics["compiler"]["code_bytes"] / 1024
     if covers_measured_period:
         result.metrics["stall_total_ms"] = gc["stall_total_ms"]
         if gc.get("phases"):

@@ -17,6 +17,8 @@ METRICS = {
     "stall_total_ms": "Total stall (ms)",
     "measured_ms": "Measured time (ms)",
     "iteration_ms": "Last iteration (ms)",
+    "mutator_ms": "Time outside pauses (ms)",
+    "code_kb": "Compiled code (KB)",
 }
 # Time and memory stand beside every pause figure: a pause that moved elsewhere has not shrunk.
 HEADLINE_METRICS = ("wall_ms", "cpu_ms", "gc_count", "pause_total_ms", "pause_max_ms", "peak_rss_mb")

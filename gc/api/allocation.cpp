@@ -91,7 +91,7 @@ Object* allocate_slow(Thread& thread, size_t bytes) {
   next_tlab_size(thread) = 2 * tlab_size;
   const bool refill = bytes <= tlab_size / 2 && left <= tlab_size / kWasteDivisor;
   const size_t most = refill ? tlab_size : bytes;
-  Span span = heap_state->collector->acquire(bytes, most);
+  Span span = heap_state->collector->acquire_patiently(bytes, most);
   if (span.empty() && heap_state->collects) span = collect_and_acquire(bytes, most);
   if (span.empty()) return nullptr;
   if (!refill) {

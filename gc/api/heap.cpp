@@ -1,6 +1,7 @@
 #include "gc/api/heap.h"
 
 #include "gc/api/barrier_set.h"
+#include "gc/kit/extra_barrier.h"
 #include "gc/kit/heap_state.h"
 #include "gc/kit/pause.h"
 #include "gc/kit/stress.h"
@@ -35,6 +36,7 @@ void create_heap(Host& host) {
   start_stress();
   heap_state = new HeapState{.memory = std::move(memory), .environment = environment, .type = type};
   heap_state->collector = type.factory(heap_state->environment);
+  install_extra_barrier(heap_state->environment);
   heap_state->collects = !heap_state->collector->cycles().empty();
   heap_state->telemetry = std::make_unique<Telemetry>(type.name, *heap_state->collector, settings);
 }

@@ -1,10 +1,38 @@
 #include "gc/kit/background_thread.h"
 
+#include <fmt/core.h>
 #include <pthread.h>
 
+#include "gc/telemetry/telemetry.h"
+#include "support/counter.h"
 #include "support/futex.h"
+#include "support/options.h"
 
 namespace winnow::gc {
+namespace {
+
+Option<int64_t> conc_gc_threads{"ConcGCThreads", 0,
+                                "Workers in concurrent phases; by default a quarter of ParallelGCThreads"};
+Option<bool> explicit_is_concurrent{"ExplicitGCInvokesConcurrent", false,
+                                    "Serve System.gc() with a concurrent cycle, if the collector has them"};
+Counter concurrent_cycles{"gc.concurrent_cycles"};
+
+}  // namespace
+
+unsigned read_concurrent_threads(unsigned parallel_threads) {
+  if (!conc_gc_threads.is_given()) conc_gc_threads.set((parallel_threads + 3) / 4);
+  if (*conc_gc_threads < 1 || *conc_gc_threads > parallel_threads) {
+    conc_gc_threads.reject(fmt::format("it must be between 1 and ParallelGCThreads, which is {}", parallel_threads));
+  }
+  return *conc_gc_threads;
+}
+
+bool is_explicit_collection_concurrent() { return *explicit_is_concurrent; }
+
+void count_concurrent_cycle(Nanoseconds time) {
+  concurrent_cycles.add();
+  log_event(fmt::format("Concurrent Cycle {:.3f}ms", milliseconds(time)));
+}
 
 void BackgroundThread::run() {
   pthread_setname_np(pthread_self(), "GC Concurrent");

@@ -2,11 +2,35 @@
 // or a pause, owns the state of the concurrent cycle and the worker pool.
 #pragma once
 
+#include <algorithm>
 #include <thread>
+#include <vector>
 
+#include "gc/kit/worker_pool.h"
+#include "support/clock.h"
 #include "threads/mutex.h"
 
 namespace winnow::gc {
+
+// -XX:ConcGCThreads and -XX:+ExplicitGCInvokesConcurrent.
+unsigned read_concurrent_threads(unsigned parallel_threads);
+bool is_explicit_collection_concurrent();
+// Counts and logs a cycle that has run to its end.
+void count_concurrent_cycle(Nanoseconds time);
+
+// Takes items off the list, and calls `work(item, worker)` for them in parallel. False if it was interrupted.
+template <class Item, class Work>
+bool work_through(WorkerPool& pool, unsigned workers, std::vector<Item>& items, const Atomic<bool>& interrupt,
+                  Work work) {
+  Atomic<size_t> taken;
+  pool.run(workers, [&](unsigned worker) {
+    for (size_t index = 0; !interrupt.load(kRelaxed) && (index = taken.fetch_add(1, kRelaxed)) < items.size();) {
+      work(items[items.size() - 1 - index], worker);
+    }
+  });
+  items.resize(items.size() - std::min(items.size(), taken.load(kRelaxed)));
+  return items.empty();
+}
 
 class BackgroundWork {
  public:

@@ -1,7 +1,36 @@
 #include "gc/kit/barriers.h"
 
+#include "support/options.h"
+
 namespace winnow::gc {
 namespace {
+
+Option<bool> inline_barriers{"InlineBarriers", true, "Inline barriers in compiled code, which otherwise calls them"};
+Option<bool> elide_barriers{"ElideBarriers", true, "Leave out the barrier where compiled code writes to a new object"};
+
+// The table's entry, as a function of words.
+template <auto kEntry, class... Operands>
+uintptr_t call_entry(Operands... operands) {
+  return []<class Result, class... Parameters>(Result (*entry)(Thread&, Parameters...), auto... words) {
+    if constexpr (std::is_void_v<Result>) {
+      entry(*Thread::current(), reinterpret_cast<Parameters>(words)...);
+      return uintptr_t{0};
+    } else {
+      return entry(*Thread::current(), reinterpret_cast<Parameters>(words)...)->address();
+    }
+  }(barrier_table.*kEntry, operands...);
+}
+
+// Replaces a fast path that is not plain by a call of the table's entry.
+template <auto kEntry, size_t kArity>
+void move_out_of_line(FastPath& path) {
+  if (barrier_table.*kEntry == nullptr) return;
+  const bool has_result = path.back().kind == FastPathStep::kReturn;
+  path = RecordingOps::record<kArity>([](RecordingOps& ops, auto... words) {
+    return ops.call(&call_entry<kEntry, std::conditional_t<true, uintptr_t, decltype(words)>...>, words...);
+  });
+  if (!has_result) path.pop_back();
+}
 
 RecordedBarriers& recorded() {
   static auto* const barriers = new RecordedBarriers;  // compiler threads may outlive static destructors
@@ -46,7 +75,17 @@ void publish_barriers(BarrierTable table, Recordings recordings, bool has_own_co
   if (recordings.store_root == plain.store_root) table.store_root = nullptr;
   if (inlined.allocate == plain.inlined.allocate) table.allocate = nullptr;
   barrier_table = table;
-  recorded() = std::move(recordings.inlined);
+  RecordedBarriers& compiled = recorded() = std::move(recordings.inlined);
+  const bool is_elided = *elide_barriers && compiled.initialize != compiled.store;
+  if (!*inline_barriers) {
+    move_out_of_line<&BarrierTable::load, 2>(compiled.load);
+    move_out_of_line<&BarrierTable::load_weak, 2>(compiled.load_weak);
+    move_out_of_line<&BarrierTable::store, 3>(compiled.store);
+    move_out_of_line<&BarrierTable::compare_exchange, 4>(compiled.compare_exchange);
+    move_out_of_line<&BarrierTable::exchange, 3>(compiled.exchange);
+    move_out_of_line<&BarrierTable::load_root, 1>(compiled.load_root);
+  }
+  if (!is_elided) compiled.initialize = compiled.store;
 }
 
 const RecordedBarriers& recorded_barriers() { return recorded(); }

@@ -1,6 +1,7 @@
 // The parts that every collector over Blocks has.
 #pragma once
 
+#include "gc/kit/compaction.h"
 #include "gc/kit/evacuation.h"
 #include "gc/kit/heap_sizer.h"
 
@@ -31,6 +32,9 @@ class BlockCollector : public Collector {
   TraceRules rules(RootScope roots, Effort effort) const {
     return trace_rules(environment_.settings, roots, effort, free_after_collection_);
   }
+
+  // Marks the whole heap in `map`, which is clear, compacts it, and sizes it to hold `wanted` bytes more.
+  Compacted mark_and_compact(Pause& pause, Effort effort, size_t wanted, const LiveMap& map);
 
   // Lets mutators allocate `budget` bytes, unless it is time for an allocation to fail.
   void open_nursery(size_t budget, Effort effort) {

@@ -47,6 +47,8 @@ class Collector {
   // Between `least` and `most` bytes for new objects, not yet zeroed; or nothing, if a collection must come first.
   // Mutators call it at once, and it reaches no safepoint.
   virtual Span acquire(size_t least, size_t most) = 0;
+  // What a mutator calls first. A concurrent collector may pace it here, or have it wait for a cycle.
+  virtual Span acquire_patiently(size_t least, size_t most) { return acquire(least, most); }
 
   // Collects, so that `wanted` bytes can then be acquired. No thread has a TLAB.
   virtual void collect(Pause& pause, Effort effort, size_t wanted) = 0;

@@ -1,7 +1,5 @@
 #include "gc/kit/evacuation.h"
 
-#include <cstring>
-
 #include "gc/kit/stress.h"
 #include "gc/kit/tracing_loop.h"
 #include "gc/telemetry/phase.h"
@@ -17,24 +15,6 @@ Counter evacuation_failures{"gc.evacuation_failures"};
 constexpr size_t kFirstBufferSize = 4 * kKiB;
 // An object that does not fit, and is larger than this share of a buffer, gets memory of its own.
 constexpr size_t kRefillDivisor = 8;
-
-Object* forwardee(Header header) {
-  return Object::at(heap_base + (header.forwarding_index() << kObjectAlignmentShift));
-}
-
-// Copies all but the header, which other workers may be reading.
-[[gnu::always_inline]] inline void copy_body(const Object* from, Object* to, size_t size) {
-  const auto copy = [&](size_t offset, size_t bytes) {
-    std::memcpy(&to->field<char>(offset), &from->field<char>(offset), bytes);
-  };
-  if (size >= Header::kSize + 16) {
-    if (size > 256) return copy(Header::kSize, size - Header::kSize);
-    for (size_t offset = Header::kSize; offset + 16 < size; offset += 16) copy(offset, 16);
-    copy(size - 16, 16);
-  } else if (size > Header::kSize) {
-    copy(Header::kSize, 8);
-  }
-}
 
 // A worker's own buffer in one space.
 struct CopyBuffer {
@@ -176,20 +156,15 @@ class Evacuation::Worker final : public TraceWorker {
     bool won = false;
   };
 
-  [[gnu::always_inline]] Outcome claim(Object* object, Header seen, Header claimed, Object* address) const {
-    uint64_t found = seen.bits();
-    if (alone) {
-      object->header_word().store(claimed.bits(), kRelaxed);
-    } else if (!object->header_word().compare_exchange(found, claimed.bits(), kRelaxed)) {
-      return {Header(found).is_forwarded() ? forwardee(Header(found)) : object, false};
-    }
-    return {address, true};
+  [[gnu::always_inline]] Outcome claim(Object* object, Header seen, Object* copy) const {
+    if (try_claim(object, seen, copy, alone, kRelaxed)) return {copy != nullptr ? copy : object, true};
+    return {seen.is_forwarded() ? forwardee(seen) : object, false};
   }
 
   [[gnu::always_inline]] Outcome copy(Object* object, Header header, size_t size, Span& free, bool promote) {
     Object* to = Object::at(free.start);
-    const Outcome outcome =
-        claim(object, header, header.forwarded_to((to->address() - heap_base) >> kObjectAlignmentShift), to);
+    if (to == nullptr) __builtin_unreachable();
+    const Outcome outcome = claim(object, header, to);
     if (!outcome.won) return outcome;
     free.start += size;
     __builtin_prefetch(&to->field<char>(512), 1);
@@ -222,7 +197,7 @@ class Evacuation::Worker final : public TraceWorker {
   }
 
   Outcome keep(Object* object, Header header, size_t size) {
-    const Outcome outcome = claim(object, header, Header(header.bits() | kKeptBit), object);
+    const Outcome outcome = claim(object, header, nullptr);
     if (outcome.won) {
       plan_.kept.starts.set(object->address());
       plan_.kept.in_block[object->address()].store(true, kRelaxed);
@@ -307,7 +282,7 @@ bool Evacuation::restore_kept_objects(uintptr_t block, bool promoted) {
   const Bitmap<kObjectAlignmentShift>& starts = plan_.kept.starts;
   for (Span rest = block_at(block); (rest.start = starts.next_set(rest)) < rest.end; rest.start += kObjectAlignment) {
     Object* object = Object::at(rest.start);
-    object->header_word().store(object->header().bits() & ~uint64_t{kKeptBit}, kRelaxed);
+    clear_kept_bit(object);
     if (promoted && plan_.mark_promoted != nullptr) {
       plan_.mark_promoted->mark(rest.start, object->size(object->shape()), true);
     }

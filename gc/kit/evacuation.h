@@ -8,6 +8,7 @@
 
 #include <array>
 
+#include "gc/kit/forwarding.h"
 #include "gc/kit/live_map.h"
 #include "gc/kit/nursery.h"
 #include "gc/kit/remembered_set.h"
@@ -15,9 +16,8 @@
 
 namespace winnow::gc {
 
-// The collector's bits of the status word.
+// Among the collector's bits of the status word.
 constexpr uint32_t kAgeMask = 0xf;
-constexpr uint32_t kKeptBit = 0x10;
 
 // Bytes of copied objects, by the age that they had.
 using AgeTable = std::array<size_t, kAgeMask + 1>;

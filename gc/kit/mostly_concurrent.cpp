@@ -1,34 +1,17 @@
 #include "gc/kit/mostly_concurrent.h"
 
-#include <fmt/core.h>
-
 #include "gc/kit/stress.h"
 #include "gc/telemetry/phase.h"
-#include "gc/telemetry/telemetry.h"
 #include "support/counter.h"
 #include "support/futex.h"
-#include "support/options.h"
 
 namespace winnow::gc {
 namespace {
 
-Option<int64_t> conc_gc_threads{"ConcGCThreads", 0,
-                                "Workers in concurrent phases; by default a quarter of ParallelGCThreads"};
-Option<bool> explicit_is_concurrent{"ExplicitGCInvokesConcurrent", false,
-                                    "Serve System.gc() with a concurrent cycle, if the collector has them"};
-Counter concurrent_cycles{"gc.concurrent_cycles"};
 Counter concurrent_failures{"gc.concurrent_mode_failures"};
 
 // A cycle starts when this many times what it is expected to need is left.
 constexpr double kSafetyFactor = 1.5;
-
-unsigned read_concurrent_threads(unsigned parallel_threads) {
-  if (!conc_gc_threads.is_given()) conc_gc_threads.set((parallel_threads + 3) / 4);
-  if (*conc_gc_threads < 1 || *conc_gc_threads > parallel_threads) {
-    conc_gc_threads.reject(fmt::format("it must be between 1 and ParallelGCThreads, which is {}", parallel_threads));
-  }
-  return *conc_gc_threads;
-}
 
 }  // namespace
 
@@ -115,14 +98,8 @@ void MostlyConcurrent::start_cycle(Pause& pause) {
 
 bool MostlyConcurrent::for_each_block(std::vector<uintptr_t>& blocks, const Atomic<bool>& interrupt,
                                       FunctionRef<void(uintptr_t)> work) {
-  Atomic<size_t> taken;
-  pool_.run(concurrent_threads_, [&](unsigned /*worker*/) {
-    for (size_t index = 0; !interrupt.load(kRelaxed) && (index = taken.fetch_add(1, kRelaxed)) < blocks.size();) {
-      work(blocks[blocks.size() - 1 - index]);
-    }
-  });
-  blocks.resize(blocks.size() - std::min(blocks.size(), taken.load(kRelaxed)));
-  return blocks.empty();
+  return work_through(pool_, concurrent_threads_, blocks, interrupt,
+                      [&](uintptr_t block, unsigned /*worker*/) { work(block); });
 }
 
 void MostlyConcurrent::finish_marking(const StoppedWorld& world, std::initializer_list<Tasks> more_roots) {
@@ -141,8 +118,7 @@ void MostlyConcurrent::end_cycle(size_t garbage_left) {
   cycle_time_per_byte_ = std::max(time_per_byte, (cycle_time_per_byte_ + time_per_byte) / 2);
   needed_after_cycle_ = old_bytes() - std::min(old_bytes(), garbage_left);
   cycle_running_ = false;
-  concurrent_cycles.add();
-  log_event(fmt::format("Concurrent Cycle {:.3f}ms", milliseconds(time)));
+  count_concurrent_cycle(time);
   count_ended_cycle();
 }
 
@@ -152,7 +128,7 @@ void MostlyConcurrent::count_ended_cycle() {
 }
 
 bool MostlyConcurrent::collect_concurrently() {
-  if (!*explicit_is_concurrent) return false;
+  if (!is_explicit_collection_concurrent()) return false;
   // A cycle that is already running may have marked what the caller has since dropped.
   for (bool started = false; !started;) {
     uint32_t ended = 0;

@@ -1,5 +1,6 @@
 #include "gc/kit/pause.h"
 
+#include "gc/kit/extra_barrier.h"
 #include "gc/kit/heap_state.h"
 #include "gc/verify/verifier.h"
 #include "threads/locking.h"
@@ -24,6 +25,7 @@ void Pause::verify(std::string_view when) const {
 Pause::~Pause() {
   verify("after");
   heap_state->collector->leave_pause(*world_);
+  rearm_extra_barrier(*heap_state->collector);
   heap_state->environment.host.after_collection(*world_);
   const Usage after = heap_state->telemetry->sample_pools_after_collection();
   const Nanoseconds requested = world_->requested_at();

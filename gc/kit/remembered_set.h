@@ -35,9 +35,30 @@ class RememberedSet {
   Watcher* watcher = nullptr;  // a collector that watches blocks sets it at start-up
 };
 
+// For a collector that allocates in young blocks, and whose write barriers pass over young objects.
 template <class Self>
-struct RememberingBarriers : PlainBarriers<Self> {
-  explicit RememberingBarriers(RememberedSet& set) : set(set), kinds(set.kinds.table) {}
+struct BlockBarriers : PlainBarriers<Self> {
+  explicit BlockBarriers(BlockKinds kinds) : kinds(kinds.table) {}
+
+  template <class Ops, class Word>
+  void initialize(Ops& ops, Word /*holder*/, Word slot, Word value) const {
+    ops.store_slot(slot, ops.encode(value));
+  }
+
+  template <class Ops, class Word>
+  Word kind_of(Ops& ops, Word object) const {
+    return ops.load8((object >> kBlockShift) + kinds);
+  }
+
+  uintptr_t kinds;
+};
+
+template <class Self>
+struct RememberingBarriers : BlockBarriers<Self> {
+  using BlockBarriers<Self>::kind_of;
+  using BlockBarriers<Self>::kinds;
+
+  explicit RememberingBarriers(RememberedSet& set) : BlockBarriers<Self>(set.kinds), set(set) {}
 
   template <class Ops, class Word>
   void after_write(Ops& ops, Word holder, Word slot, Word value) const {
@@ -45,12 +66,6 @@ struct RememberingBarriers : PlainBarriers<Self> {
       ops.rarely(kind_of(ops, value) > static_cast<uint8_t>(BlockKind::kOld),
                  [&] { RememberedSet::Buffer::log(ops, set, slot); });
     });
-  }
-
-  // Every new object is young.
-  template <class Ops, class Word>
-  void initialize(Ops& ops, Word /*holder*/, Word slot, Word value) const {
-    ops.store_slot(slot, ops.encode(value));
   }
 
   void copy(Thread& thread, Object* /*source*/, Slot* from, Object* target, Slot* to, size_t count) const {
@@ -66,13 +81,7 @@ struct RememberingBarriers : PlainBarriers<Self> {
     }
   }
 
-  template <class Ops, class Word>
-  Word kind_of(Ops& ops, Word object) const {
-    return ops.load8((object >> kBlockShift) + kinds);
-  }
-
   RememberedSet& set;
-  uintptr_t kinds;
 };
 
 struct GenerationalBarriers : RememberingBarriers<GenerationalBarriers> {

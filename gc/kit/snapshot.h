@@ -11,6 +11,7 @@
 
 #include "gc/kit/live_map.h"
 #include "gc/kit/remembered_set.h"
+#include "gc/kit/trace.h"
 
 namespace winnow::gc {
 
@@ -51,6 +52,13 @@ class SnapshotQueue {
     return std::exchange(objects_, {});
   }
 
+  // Makes the logged objects roots of the trace. False if there were none.
+  bool push_to(Trace& trace) {
+    const std::vector<Object*> logged = take();
+    for (Object* object : logged) trace.push_root(object);
+    return !logged.empty();
+  }
+
  private:
   const BlockKinds kinds_;
   const LiveMap& map_;
@@ -59,8 +67,15 @@ class SnapshotQueue {
   std::vector<Object*> objects_;
 };
 
-struct SnapshotBarriers : RememberingBarriers<SnapshotBarriers> {
-  SnapshotBarriers(RememberedSet& set, SnapshotQueue& queue) : RememberingBarriers(set), queue(queue) {}
+// Adds the snapshot barriers to `Base`, which is derived from BlockBarriers.
+template <class Base>
+struct Snapshotting : Base {
+  using Base::kind_of;
+  using Base::kinds;
+  using Base::load;
+  using Base::load_root;
+
+  Snapshotting(const Base& base, SnapshotQueue& queue) : Base(base), queue(queue) {}
 
   template <class Ops, class Word>
   void before_write(Ops& ops, Word holder, Word slot) const {
@@ -98,7 +113,7 @@ struct SnapshotBarriers : RememberingBarriers<SnapshotBarriers> {
         keep_alive(ops, DirectOps::decode(DirectOps::load_slot(reinterpret_cast<uintptr_t>(to + index))));
       }
     }
-    RememberingBarriers::copy(thread, source, from, target, to, count);
+    Base::copy(thread, source, from, target, to, count);
   }
 
   template <class Ops, class Body>
@@ -112,6 +127,10 @@ struct SnapshotBarriers : RememberingBarriers<SnapshotBarriers> {
   }
 
   SnapshotQueue& queue;
+};
+
+struct SnapshotBarriers : Snapshotting<RememberingBarriers<SnapshotBarriers>> {
+  SnapshotBarriers(RememberedSet& set, SnapshotQueue& queue) : Snapshotting(RememberingBarriers(set), queue) {}
 };
 
 }  // namespace winnow::gc

@@ -147,18 +147,11 @@ class Region final : public MostlyConcurrent {
     }
   }
 
-  // Returns how many there were.
-  size_t push_logged_objects() {
-    const std::vector<Object*> logged = snapshot_.take();
-    for (Object* object : logged) marking_->push_root(object);
-    return logged.size();
-  }
-
   Next mark_snapshot(const Atomic<bool>& interrupt) {
     const Phase phase("concurrent_mark");
     do {
       if (!mark(interrupt)) return Next::kWork;
-    } while (push_logged_objects() != 0);
+    } while (snapshot_.push_to(*marking_));
     marking_->preclean_references(interrupt);
     return Next::kSynchronize;
   }
@@ -179,7 +172,7 @@ class Region final : public MostlyConcurrent {
   void remark() {
     Pause pause("");
     pause.describe("Remark", kConcurrentCycle);
-    push_logged_objects();
+    snapshot_.push_to(*marking_);
     finish_marking(pause.world(), {});
     snapshot_.set_active(pause.world(), false);
     old_space_.reset();  // nothing more is promoted into the regions that are about to be measured

@@ -57,6 +57,44 @@ TEST_P(ConcurrentCycles, ReclaimAFragmentedOldGeneration) {
   EXPECT_EQ(counter_value("gc.mixed_collections") > mixed, GetParam() == "region");
 }
 
+// Threads count in shared nodes while those move. A count that went to a losing copy, or to the original, is lost.
+TEST(ConcurrentCopy, ThreadsAgreeOnOneCopy) {
+  constexpr uint32_t kNodes = 20000;
+  const int64_t before = counter_value("concurrent_copy.evacuated_blocks");
+  MockHost host({"GC=concurrent-copy", "+ExplicitGCInvokesConcurrent", "ConcGCThreads=2"});
+  RootCell* shared = host.create_set(RootSet::Kind::kStrong)->allocate();
+  Mutator main;
+  for (int round = 0; round < 10; ++round) {
+    main.registers[0] = main.make(host.shapes.array, 0, kNodes);
+    for (uint32_t index = 0; index < kNodes; ++index) {
+      main.make(host.shapes.bytes, 0, 200);
+      Object* node = main.make(host.shapes.node, 0);
+      store(main, node, slot_offset(0), node);
+      store(main, main.registers[0], slot_offset(index), node);
+    }
+    store_root(main, shared, main.registers[0]);
+    Atomic<uint64_t> counted;
+    const auto count = [&](const std::stop_token& stop) {
+      Mutator thread;
+      for (uint32_t step = 0; !stop.stop_requested(); ++step, thread.poll()) {
+        Object* node = load(thread, load_root(thread, shared), slot_offset(step * 7919 % kNodes));
+        ASSERT_EQ(compare_exchange(thread, node, slot_offset(0), node, node), node);
+        atomic_at<uint32_t>(node->address() + kIdOffset).fetch_add(1, kRelaxed);
+        counted.fetch_add(1, kRelaxed);
+      }
+    };
+    std::vector<std::jthread> threads;
+    for (int index = 0; index < 3; ++index) threads.emplace_back(count);
+    collect(main, Request::kExplicit);
+    while_safe([&] { threads.clear(); });
+    uint64_t total = 0;
+    for (uint32_t index = 0; index < kNodes; ++index) total += id_of(load(main, main.registers[0], slot_offset(index)));
+    ASSERT_EQ(total, counted.load(kRelaxed));
+  }
+  EXPECT_GT(counter_value("concurrent_copy.evacuated_blocks"), before + 100);
+  EXPECT_EQ(cycle_count("Full"), 0);
+}
+
 // A long list keeps the marker busy, while the only reference to a victim moves from its far end to its near one.
 void hide_objects_from_the_marker(const MockHost& host, bool with_barrier) {
   Mutator thread;

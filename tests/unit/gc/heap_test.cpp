@@ -1,6 +1,7 @@
 // Options, sizes, full heaps, barriers' two forms, telemetry and the verifier.
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <fstream>
 #include <iterator>
 
@@ -176,6 +177,60 @@ TEST(Barriers, TheTableLeavesOutPlainAccesses) {
   EXPECT_LT(recorded_barriers().initialize.size(), recorded_barriers().store.size());
 }
 
+TEST(Barriers, OptionsSwitchOffElisionAndInlining) {
+  const auto calls_only = [](const FastPath& path) {
+    return std::ranges::count(path, FastPathStep::kStore, &FastPathStep::kind) == 0 &&
+           std::ranges::count(path, FastPathStep::kCall, &FastPathStep::kind) == 1;
+  };
+  {
+    const MockHost host({"GC=scavenge", "-ElideBarriers"});
+    EXPECT_EQ(recorded_barriers().initialize, recorded_barriers().store);
+    EXPECT_FALSE(calls_only(recorded_barriers().store));
+  }
+  const MockHost host({"GC=scavenge", "-InlineBarriers"});
+  EXPECT_TRUE(calls_only(recorded_barriers().store));
+  EXPECT_FALSE(calls_only(recorded_barriers().initialize) || calls_only(recorded_barriers().load));
+}
+
+TEST(Barriers, AnExtraOneLogsEachSurvivorOncePerCollection) {
+  for (const auto& [kind, logged] : {std::pair{"card", 0}, {"object", 1}, {"field", 2}, {"snapshot", 0}, {"load", 0}}) {
+    const int64_t before = counter_value("gc.extra_barrier_slow_paths");
+    const MockHost host({"GC=semispace", std::string("ExtraBarrier=") + kind});
+    EXPECT_NE(barrier_table.load == nullptr, barrier_table.store == nullptr) << kind;
+    Mutator thread;
+    grow_list(host, thread, 1);
+    for (int round = 0; round < 3; ++round) {
+      collect(thread, Request::kExplicit);
+      for (const size_t index : {0, 1, 0, 1}) store(thread, thread.registers[0], slot_offset(index), nullptr);
+    }
+    EXPECT_EQ(counter_value("gc.extra_barrier_slow_paths") - before, 3 * logged) << kind;
+  }
+}
+
+TEST(Immix, FillsHolesAndThenDefragments) {
+  const int64_t before = counter_value("immix.evacuated_bytes");
+  const MockHost host({"GC=immix"});
+  Mutator thread;
+  constexpr uint32_t kSurvivors = 2000;
+  thread.registers[0] = thread.make(host.shapes.array, 0, kSurvivors);
+  for (uint32_t index = 0; index < kSurvivors; ++index) {
+    for (int garbage = 0; garbage < 8; ++garbage) thread.make(host.shapes.bytes, 0, 112);
+    Object* node = thread.make(host.shapes.node, index);
+    store(thread, thread.registers[0], slot_offset(index), node);
+  }
+  const auto survivor = [&](size_t index) { return load(thread, thread.registers[0], slot_offset(index)); };
+  const Object* last = survivor(kSurvivors - 1);
+  collect(thread, Request::kExplicit);
+  EXPECT_EQ(survivor(kSurvivors - 1), last);
+  EXPECT_LT(thread.make(host.shapes.node, 0), last);
+  const size_t fragmented = heap_usage().used;
+
+  collect(thread, Request::kExplicit);
+  EXPECT_GT(counter_value("immix.evacuated_bytes"), before);
+  EXPECT_LT(heap_usage().used, fragmented / 4);
+  for (uint32_t index = 0; index < kSurvivors; ++index) ASSERT_EQ(id_of(survivor(index)), index);
+}
+
 TEST(Barriers, ScrambleHidesEverySlotAndCell) {
   MockHost host({"GC=scramble"});
   Mutator thread;
@@ -231,6 +286,8 @@ TEST_F(Failure, ImpossibleOptionsEndTheRun) {
   EXPECT_EXIT(MockHost({"NewSize=1g"}), status, "NewSize");
   EXPECT_EXIT(MockHost({"ParallelGCThreads=0"}), status, "ParallelGCThreads.*between 1 and");
   EXPECT_EXIT(MockHost({"StatsFile=/no/such/folder/file"}), status, "StatsFile.*No such file");
+  EXPECT_EXIT(MockHost({"GC=scavenge", "ExtraBarrier=card"}), status, "ExtraBarrier.*barriers of its own");
+  EXPECT_EXIT(MockHost({"GC=immix", "ExtraBarrier=cart"}), status, "ExtraBarrier.*must be none, card");
   EXPECT_EXIT(MockHost({"GC=scavange"}), status, "no such collector.*scavenge");
 }
 

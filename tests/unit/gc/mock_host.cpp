@@ -30,6 +30,10 @@ const std::vector<std::string> kDefaults{"MaxHeapSize=16m",
                                          "StatsFile=",
                                          "-AlwaysPreTouch",
                                          "ConcGCThreads=1",
+                                         "-StickyMarks",
+                                         "ExtraBarrier=none",
+                                         "+InlineBarriers",
+                                         "+ElideBarriers",
                                          "-ExplicitGCInvokesConcurrent"};
 
 void apply_options(const std::vector<std::string>& options) {
@@ -63,7 +67,7 @@ std::string test_name_of(const std::string& collector) {
 
 std::vector<std::string> collectors_to_check() {
   if (const char* given = std::getenv("WINNOW_TEST_GC")) return {given};
-  return {"semispace", "scramble", "scavenge", "cms", "region"};
+  return {"semispace", "scramble", "scavenge", "cms", "region", "immix", "immix -XX:+StickyMarks", "concurrent-copy"};
 }
 
 MockHost::MockHost(const std::vector<std::string>& options)

@@ -96,11 +96,11 @@ std::vector<std::string> collectors_to_check();
 
 inline const std::vector<std::string> kCollectors = collectors_to_check();
 // Those whose objects survive a collection before they are old, those that use the kit's Evacuation, those with a
-// nursery and an old space, and those of them that mark concurrently.
-inline const std::vector<std::string> kAgeingCollectors{"semispace", "scramble", "scavenge", "cms", "region"};
+// nursery and an old space, and those that mark concurrently.
+inline const std::vector<std::string> kAgeingCollectors{"semispace", "scramble", "scavenge", "cms", "region", "immix"};
 inline const std::vector<std::string> kEvacuatingCollectors{"semispace", "scramble", "scavenge", "cms", "region"};
 inline const std::vector<std::string> kGenerationalCollectors{"scavenge", "cms", "region"};
-inline const std::vector<std::string> kConcurrentCollectors{"cms", "region"};
+inline const std::vector<std::string> kConcurrentCollectors{"cms", "region", "concurrent-copy"};
 
 class CollectorTest : public testing::TestWithParam<std::string> {
  protected:

@@ -35,7 +35,7 @@ TEST_P(RandomMutators, MatchTheirShadowsUnderAnyOptions) {
 
 TEST_P(RandomMutators, MatchTheirShadowsInATightHeap) {
   MockHost host(with({"MaxHeapSize=6m", "InitialHeapSize=6m", "ParallelGCThreads=3"}));
-  run_random_mutators(host, {.threads = 3, .steps = 300000});
+  run_random_mutators(host, {.threads = 3, .steps = 450000});
   EXPECT_GE(pause_count(), 20);
 }
 

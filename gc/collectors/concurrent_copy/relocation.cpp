@@ -1,0 +1,166 @@
+#include "gc/collectors/concurrent_copy/relocation.h"
+
+#include "gc/kit/forwarding.h"
+#include "gc/kit/pending_references.h"
+#include "gc/kit/root_storage.h"
+#include "gc/kit/slots.h"
+#include "gc/kit/stress.h"
+#include "gc/kit/thread_roots.h"
+#include "support/counter.h"
+#include "threads/locking.h"
+
+namespace winnow::gc {
+namespace {
+
+Counter evacuated_blocks{"concurrent_copy.evacuated_blocks"};
+Counter kept_blocks{"concurrent_copy.kept_blocks"};
+
+constexpr size_t kBufferSize = 8 * kKiB;
+// A larger object that does not fit gets memory of its own, so that little of a buffer is ever thrown away.
+constexpr size_t kLargestRefillingObject = 512;
+
+// Another thread may keep the object in place and start to write it. This copy then loses, and is never read.
+[[gnu::no_sanitize_thread]] void copy_speculatively(const Object* from, Object* to, size_t size) {
+  for (size_t offset = Header::kSize; offset < size; offset += sizeof(uint64_t)) {
+    *reinterpret_cast<uint64_t*>(reinterpret_cast<char*>(to) + offset) =
+        *reinterpret_cast<const volatile uint64_t*>(reinterpret_cast<const char*>(from) + offset);
+  }
+}
+
+}  // namespace
+
+void Relocation::plan(std::vector<uintptr_t> from_blocks, size_t live_bytes) {
+  from_blocks_ = std::move(from_blocks);
+  for (size_t bytes = 0; bytes < live_bytes + live_bytes / 16; bytes += kBlockSize) {
+    const Span block = blocks_.allocate(kBlockSize, BlockKind::kOld);
+    if (block.empty()) break;
+    spare_blocks_.push_back(block.start);
+  }
+}
+
+Span Relocation::acquire(size_t least, size_t most) {
+  if (least > kLargestSmallObject || stress_chance(64)) return {};
+  const Locked locked(mutex_);
+  if (open_.size() < least) {
+    const Span block =
+        spare_blocks_.empty() ? blocks_.allocate(kBlockSize, BlockKind::kOld) : block_at(spare_blocks_.back());
+    if (block.empty()) return {};
+    if (!spare_blocks_.empty()) spare_blocks_.pop_back();
+    to_blocks_.push_back(block.start);
+    open_ = block;
+  }
+  return open_.take(std::min(most, open_.size()));
+}
+
+Object* Relocation::forward(Object* object, Span& buffer) {
+  Header header(object->header_word().load(kAcquire));
+  if (!is_claimed(header)) {
+    const size_t size = object->size(shape_of(header));
+    Span own;
+    Span& free = size <= std::max(buffer.size(), kLargestRefillingObject) ? buffer : own;
+    if (size > free.size()) free = acquire(size, &free == &own ? size : kBufferSize);
+    Object* copy = free.empty() ? nullptr : Object::at(free.start);
+    if (copy != nullptr) {
+      copy->header_word().store(header.bits(), kRelaxed);
+      copy_speculatively(object, copy, size);
+    }
+    if (try_claim(object, header, copy, false, kAcqRel)) {
+      if (copy == nullptr) {
+        has_kept_[object->address()].store(true, kRelaxed);
+        return object;
+      }
+      map_.mark(free.take(size).start, size, false);
+      return copy;
+    }
+  }
+  return header.is_forwarded() ? forwardee(header) : object;
+}
+
+void Relocation::flip(const StoppedWorld& world) {
+  is_active_ = true;
+  std::erase_if(from_blocks_, [this](uintptr_t block) { return blocks_.is_pinned(block); });
+  for (const uintptr_t block : from_blocks_) blocks_.set_kind(block_at(block), BlockKind::kFromOld);
+  for (Worker& worker : workers_) worker.buffer = {};
+  const auto move = [this](Object* object) {
+    return is_condemned(blocks_.kinds()[object]) ? forward(object, workers_[0].buffer) : object;
+  };
+  world.for_each_thread([&](Thread& thread) {
+    buffer_of(thread) = {};
+    update_thread_roots(host_, thread, move);
+  });
+  for (Object*& reference : pending_references().roots()) reference = move(reference);
+  sweep_monitors(move);
+}
+
+void Relocation::evacuate(uintptr_t from_block, unsigned worker) {
+  map_.for_each_object(from_block,
+                       [&](Object* object, const Shape& /*shape*/) { forward(object, workers_[worker].buffer); });
+}
+
+std::vector<uintptr_t> Relocation::close_to_space() {
+  const Locked locked(mutex_);
+  for (const uintptr_t block : std::exchange(spare_blocks_, {})) blocks_.release(block_at(block));
+  open_ = {};
+  return std::exchange(to_blocks_, {});
+}
+
+Object* Relocation::moved(Object* object) const {
+  if (!is_condemned(blocks_.kinds()[object])) return object;
+  const Header header(object->header_word().load(kAcquire));
+  return header.is_forwarded() ? forwardee(header) : object;
+}
+
+// A failed swap means that a mutator has written the slot, and so has healed it.
+void Relocation::update_object(const Object* object, const Shape& shape, uint32_t referent_offset) const {
+  const BlockKinds kinds = blocks_.kinds();
+  for_each_slot(object, shape, referent_offset, [&](const Slot* slot) {
+    Slot::Bits bits = slot_bits(slot).load(kAcquire);
+    Object* target = Slot::decode_not_null(bits);
+    if (is_condemned(kinds[target])) slot_bits(slot).compare_exchange(bits, Slot::encode(moved(target)), kRelease);
+  });
+}
+
+void Relocation::update_block(uintptr_t block) const {
+  if (is_condemned(blocks_.kinds()[block]) && !has_kept_[block].load(kRelaxed)) return;
+  const uint32_t referent_offset = host_.reference_layout().referent;
+  map_.for_each_object(block, [&](const Object* object, const Shape& shape) {
+    if (!object->header().is_forwarded()) update_object(object, shape, referent_offset);
+  });
+}
+
+void Relocation::update_span(Span span) const {
+  const uint32_t referent_offset = host_.reference_layout().referent;
+  while (!span.empty() && Object::at(span.start)->header().bits() != 0) {
+    const Object* object = Object::at(span.start);
+    const Shape& shape = shape_of(object->header());
+    span.start += object->size(shape);
+    update_object(object, shape, referent_offset);
+  }
+}
+
+void Relocation::finish() {
+  is_active_ = false;
+  for (const RootStorage* set : all_root_sets()) {
+    set->for_each_chunk(
+        [this](RootChunk& chunk) { chunk.update_cells([this](Object* object) { return moved(object); }); });
+  }
+  for (const uintptr_t block : std::exchange(from_blocks_, {})) {
+    const bool has_kept = has_kept_[block].exchange(false, kRelaxed);
+    if (has_kept) {
+      map_.for_each_object(block, [](Object* object, const Shape& /*shape*/) {
+        if (!object->header().is_forwarded()) clear_kept_bit(object);
+      });
+    }
+    // A large object, or one that a compaction has left across two blocks, may reach into it.
+    const Span overhang = map_.overhang(block);
+    if (has_kept || (!overhang.empty() && !Object::at(overhang.start)->header().is_forwarded())) {
+      blocks_.set_kind(block_at(block), BlockKind::kOld);
+      kept_blocks.add();
+    } else {
+      blocks_.release(block_at(block));
+      evacuated_blocks.add();
+    }
+  }
+}
+
+}  // namespace winnow::gc
