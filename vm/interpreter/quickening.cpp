@@ -1,6 +1,7 @@
 #include "vm/interpreter/quickening.h"
 
 #include "support/check.h"
+#include "threads/mutex.h"
 #include "vm/compiler/compiler.h"
 #include "vm/interpreter/handler_table.h"
 #include "vm/register_form/linking.h"
@@ -75,21 +76,27 @@ void choose_handlers(RegisterForm& form) {
   }
 }
 
+void fill(uint32_t& operand, uint32_t value) {
+  static Mutex mutex;
+  const Locked locked(mutex);
+  if (operand != value) operand = value;
+}
+
 int32_t quicken_field(Instruction& instruction, const Field& field) {
   const bool is_store = instruction.op == Op::kPutField || instruction.op == Op::kPutStatic;
-  if (field.is_static()) instruction.low = low_address(field.holder->mirror_cell);
-  instruction.high = field.offset;
+  if (field.is_static()) fill(instruction.low, low_address(field.holder->mirror_cell));
+  fill(instruction.high, field.offset);
   const bool is_special = is_store ? field.is_volatile() : field.is_referent;
   return handlers(instruction.op, is_store ? stored_as(field.type) : loaded_as(field.type),
                   is_special ? Variant::kSpecial : Variant::kPlain);
 }
 
 int32_t quicken_call(Instruction& call, const CallLink& link) {
-  call.arguments().selector = low_address(link.method);
+  fill(call.arguments().selector, low_address(link.method));
   if (link.dispatch != CallLink::kDirect) {
     return handlers(link.dispatch == CallLink::kVirtual ? Stub::kCallVirtual : Stub::kCallInterface);
   }
-  call.low = low_address(link.appendix);
+  fill(call.low, low_address(link.appendix));
   if (link.appendix != nullptr) return handlers(Stub::kCallWithAppendix);
   return handlers(has_receiver(call.op) ? Stub::kCallDirect : Stub::kCallStatic);
 }
@@ -99,7 +106,7 @@ int32_t quicken_linked(const RegisterForm& form, Instruction& instruction) {
   if (op >= Op::kGetField && op <= Op::kPutStatic)
     return quicken_field(instruction, *linked<Field>(form, &instruction));
   if (op >= Op::kInvokeStatic) return quicken_call(instruction, *linked<CallLink>(form, &instruction));
-  instruction.high = low_address(linked<void>(form, &instruction));
+  fill(instruction.high, low_address(linked<void>(form, &instruction)));
   return handlers(op, op == Op::kLoadConstant && instruction.type != kReference ? kLong : kVoid);
 }
 

@@ -1,7 +1,7 @@
 // Choosing each instruction's handler, and specialising it once the instruction is linked.
 //
-// Threads may quicken one instruction at once. They write the same cache operands, and each then publishes the
-// handler with a release store, which the dispatch's acquire load pairs with.
+// Threads may quicken one instruction at once. The first writes its cache operands, under a lock, and each then
+// publishes the handler with a release store, which the dispatch's acquire load pairs with.
 #pragma once
 
 #include <bit>

@@ -2,6 +2,8 @@
 
 #include <ffi.h>
 
+#include <algorithm>
+
 #include "support/check.h"
 #include "vm/jni/native_lookup.h"
 #include "vm/jni/references.h"
@@ -12,10 +14,14 @@ namespace winnow::vm {
 // Lives in the method's loader.
 struct NativeBinding {
   ffi_cif interface;  // the JNIEnv, the receiver or the class, and the Java parameters
+  bool fits_word_registers;
   Atomic<void*> function;
 };
 
 namespace {
+
+// Every 64-bit Linux ABI passes this many integers and pointers in registers, where a callee ignores the spare ones.
+constexpr unsigned kWordRegisters = 6;
 
 // A Value holds a narrow type as an int, extended just as C callers extend it.
 ffi_type* ffi_type_of(BasicType type) {
@@ -41,7 +47,23 @@ NativeBinding& binding_of(Method& method) {
   auto* made = loader.create<NativeBinding>();
   WINNOW_CHECK(ffi_prep_cif(&made->interface, FFI_DEFAULT_ABI, types.size(), ffi_type_of(method.result_type),
                             types.data()) == FFI_OK);
+  const auto is_real = [](const ffi_type* type) { return type == &ffi_type_float || type == &ffi_type_double; };
+  made->fits_word_registers =
+      types.size() <= kWordRegisters && std::ranges::none_of(types, is_real) && !is_real(made->interface.rtype);
   return method.native.compare_exchange(binding, made, kAcqRel) ? *made : *binding;
+}
+
+// libffi costs more than many natives do, so the commonest signatures go without it.
+Value invoke(NativeBinding& binding, void* function, Value* values) {
+  if (binding.fits_word_registers) {
+    using Function = Value(Value, Value, Value, Value, Value, Value);
+    return reinterpret_cast<Function*>(function)(values[0], values[1], values[2], values[3], values[4], values[5]);
+  }
+  auto** addresses = static_cast<void**>(alloca(binding.interface.nargs * sizeof(void*)));
+  for (unsigned i = 0; i < binding.interface.nargs; ++i) addresses[i] = &values[i];
+  Value result{};
+  ffi_call(&binding.interface, FFI_FN(function), &result, addresses);
+  return result;
 }
 
 Value to_java(JavaThread& thread, BasicType type, Value result) {
@@ -75,8 +97,8 @@ Value call_native(JavaThread& thread, Method& method, Value* arguments) {
 
   // Sized by the method, since recursion through native code spends this stack.
   const unsigned count = binding.interface.nargs;
-  auto* values = static_cast<Value*>(alloca(count * sizeof(Value)));
-  auto** addresses = static_cast<void**>(alloca(count * sizeof(void*)));
+  auto* values = static_cast<Value*>(alloca(std::max(count, kWordRegisters) * sizeof(Value)));
+
   ThreadPeer& peer = *thread.peer;
   unsigned next = 0;
   values[next++] = Value::of(static_cast<JNIEnv*>(&peer));
@@ -85,12 +107,11 @@ Value call_native(JavaThread& thread, Method& method, Value* arguments) {
     const bool is_reference = binding.interface.arg_types[next] == &ffi_type_pointer;
     values[next] = is_reference ? Value::of(local_reference_to(argument->root())) : *argument;
   }
-  for (unsigned i = 0; i < count; ++i) addresses[i] = &values[i];
+  for (; next < kWordRegisters; ++next) values[next] = {};
 
   const NativeFrame frame(peer.locals);
-  Value result{};
   thread.become_safe();
-  ffi_call(&binding.interface, FFI_FN(function), &result, addresses);
+  const Value result = invoke(binding, function, values);
   if (!peer.unpinned_arrays.empty()) [[unlikely]] {
     WINNOW_FATAL("{} returned inside a JNI critical section", method.qualified_name());
   }
