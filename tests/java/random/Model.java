@@ -153,6 +153,8 @@ public final class Model {
 
   static void reset(boolean isWild) {
     wild = isWild;
+    Z = false;
+    J = vJ = I = vI = C = (char) (S = B = 3);
     L = vL = node(I);
     F = 1.5f;
     D = vD = -3.25;
@@ -215,7 +217,5 @@ public final class Model {
     note(vD);
     note(L);
     note(vL);
-    Z = false;
-    J = vJ = I = vI = C = (char) (S = B = 3);
   }
 }
