@@ -9,7 +9,7 @@ JAR = BUILD / "share/winnow/workloads.jar"
 CATALOG = ROOT / "experiments/workloads/resources/winnow/workloads/catalog.txt"
 GROUPS = dict(re.findall(r"^(\w+) +(\w+)", CATALOG.read_text(), re.MULTILINE))
 # The mutator kernels hardly allocate.
-STRESS = {"gc": "8m", "apps": "8m", "mutator": "512k"}
+STRESS = {"gc": "8m", "apps": "4m", "mutator": "512k"}
 
 # A compiler and a database, each through many collections, with every access checked and in both widths.
 MANY_COLLECTIONS = {"ecj": "1m", "h2": "256k"}

@@ -68,6 +68,8 @@ enum class Mode : uint8_t { kInterpreted, kMixed, kCompiled };
 Mode mode = Mode::kInterpreted;
 
 struct Request {
+  Loader& loader() const { return *form->method->holder->loader; }
+
   RegisterForm* form;
   CompilationState* state;
 };
@@ -128,7 +130,7 @@ void serve(JavaThread& thread, Broker& self, Request request) {
   }
   state.is_queued.store(false, kRelease);
   self.mutex.notify_all();
-  request.form->method->holder->loader->roots().drop();
+  request.loader().roots().drop();
 }
 
 void* run_compiler_thread(void* /*unused*/) {
@@ -144,6 +146,8 @@ void* run_compiler_thread(void* /*unused*/) {
         self.queue, {}, [](const Request& each) { return each.state->urgency.load(kRelaxed); });
     const Request request = *most_urgent;
     self.queue.erase(most_urgent);
+    // Not before now: a long queue must not keep classes from being unloaded.
+    request.loader().roots().retain();
     self.mutex.unlock();
     serve(thread, self, request);
   }
@@ -181,7 +185,6 @@ void request(JavaThread& thread, RegisterForm& form, const Instruction* loop, co
   if (!state->is_queued.load(kRelaxed) && !state->has_failed && state->code.load(kRelaxed) == replaced &&
       self->has_thread) {
     state->is_queued.store(true, kRelaxed);
-    loader.roots().retain();
     state->urgency.store(0, kRelaxed);
     self->queue.push_back({&form, state});
     self->mutex.notify_all();
@@ -267,6 +270,8 @@ void jit::note_side_exit(JavaThread& thread, CompiledCode& code, RegisterForm& f
 void discard_dead_code() {
   Broker* self = broker.load(kAcquire);
   if (self == nullptr) return;
+  // Whoever holds the mutex reaches no safepoint in the midst of changing the queue.
+  std::erase_if(self->queue, [](const Request& request) { return request.loader().is_dead(); });
   std::erase_if(self->all_code, [](const std::unique_ptr<jit::CompiledCode>& code) {
     if (!code->owner->is_dead()) return false;
     RegisterForm& form = *code->scopes[0].form;
