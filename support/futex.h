@@ -5,6 +5,7 @@
 
 #include "support/atomic.h"
 #include "support/clock.h"
+#include "support/processor.h"
 
 namespace winnow {
 
@@ -19,15 +20,6 @@ void futex_wake_all(const Atomic<uint32_t>& word);
 
 // False on one processor, where the thread that is awaited cannot run meanwhile.
 bool spinning_can_help();
-
-// One turn of a busy wait: some tens of nanoseconds.
-inline void spin_pause() {
-#if defined(__x86_64__)
-  __builtin_ia32_pause();
-#elif defined(__aarch64__)
-  asm volatile("isb");
-#endif
-}
 
 // Whether `done` came true within that many turns. The caller must be ready to block if not.
 template <class Done>

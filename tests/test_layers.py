@@ -16,8 +16,8 @@ MAY_INCLUDE = {
 }
 X86_FOLDER = "vm/compiler/x86_64/"
 X86_CODE = re.compile(r"asmjit/x86|\bx86::|__x86_64__|intrin\.h|<cpuid\.h>|__builtin_ia32|\b_mm\d*_|\bREG_R[A-Z]+\b")
-# The hint for busy waits lies below the compiler, and has a case for each processor.
-X86_EXCEPTION = "support/futex.h"
+# Hints that the layers below the compiler need, each with a portable case.
+X86_EXCEPTION = "support/processor.h"
 
 
 def faults(path: str, text: str) -> list[str]:

@@ -3,11 +3,7 @@
 
 #include <array>
 
-#ifdef __x86_64__
-#define VECTORISED [[gnu::target_clones("avx2", "default")]]
-#else
-#define VECTORISED
-#endif
+#include "support/processor.h"
 
 namespace winnow::vm::kernels {
 namespace {
@@ -52,38 +48,39 @@ template <class Test>
 
 }  // namespace
 
-VECTORISED size_t first_difference(const uint8_t* first, const uint8_t* second, size_t count) {
+WINNOW_VECTORISED size_t first_difference(const uint8_t* first, const uint8_t* second, size_t count) {
   return search(count, [=](size_t i) -> uint8_t { return first[i] ^ second[i]; });
 }
 
-VECTORISED size_t find(const uint16_t* chars, size_t count, uint16_t wanted) {
+WINNOW_VECTORISED size_t find(const uint16_t* chars, size_t count, uint16_t wanted) {
   return search(count, [=](size_t i) -> uint16_t { return chars[i] == wanted ? 0xFFFF : 0; });
 }
 
-VECTORISED size_t narrow(const uint16_t* __restrict from, uint8_t* __restrict to, size_t count, uint16_t forbidden) {
+WINNOW_VECTORISED size_t narrow(const uint16_t* __restrict from, uint8_t* __restrict to, size_t count,
+                                uint16_t forbidden) {
   const size_t end = search(count, [=](size_t i) -> uint16_t { return from[i] & forbidden; });
   for (size_t i = 0; i < end; ++i) to[i] = static_cast<uint8_t>(from[i]);
   return end;
 }
 
-VECTORISED void widen(const uint8_t* __restrict from, uint16_t* __restrict to, size_t count) {
+WINNOW_VECTORISED void widen(const uint8_t* __restrict from, uint16_t* __restrict to, size_t count) {
   for (size_t i = 0; i < count; ++i) to[i] = from[i];
 }
 
-VECTORISED size_t find_high_bit(const uint8_t* bytes, size_t count) {
+WINNOW_VECTORISED size_t find_high_bit(const uint8_t* bytes, size_t count) {
   return search(count, [=](size_t i) -> uint8_t { return bytes[i] & 0x80; });
 }
 
-VECTORISED uint32_t hash(uint32_t seed, const uint8_t* elements, size_t count) {
+WINNOW_VECTORISED uint32_t hash(uint32_t seed, const uint8_t* elements, size_t count) {
   return polynomial(seed, elements, count);
 }
-VECTORISED uint32_t hash(uint32_t seed, const int8_t* elements, size_t count) {
+WINNOW_VECTORISED uint32_t hash(uint32_t seed, const int8_t* elements, size_t count) {
   return polynomial(seed, elements, count);
 }
-VECTORISED uint32_t hash(uint32_t seed, const uint16_t* elements, size_t count) {
+WINNOW_VECTORISED uint32_t hash(uint32_t seed, const uint16_t* elements, size_t count) {
   return polynomial(seed, elements, count);
 }
-VECTORISED uint32_t hash(uint32_t seed, const int32_t* elements, size_t count) {
+WINNOW_VECTORISED uint32_t hash(uint32_t seed, const int32_t* elements, size_t count) {
   return polynomial(seed, elements, count);
 }
 
