@@ -21,6 +21,9 @@
 
 namespace winnow {
 
+// Where a Thread counts the calls that fast paths make.
+constexpr uintptr_t kSlowPathCallsOffset = 8;
+
 class DirectOps {
  public:
   using Word = uintptr_t;
@@ -90,7 +93,8 @@ class DirectOps {
 
   // Calls a function of up to four uintptr_t parameters, which returns uintptr_t or nothing.
   template <class Result, class... Parameters, class... Arguments>
-  static Result call(Result (*function)(Parameters...), Arguments... arguments) {
+  Result call(Result (*function)(Parameters...), Arguments... arguments) const {
+    if (thread_ != nullptr) add_to_own(atomic_at<uint64_t>(thread() + kSlowPathCallsOffset), 1);
     return function(arguments...);
   }
 

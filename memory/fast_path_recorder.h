@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "memory/fast_path.h"
 #include "memory/slot.h"
 
 namespace winnow {
@@ -146,6 +147,8 @@ class RecordingOps {
   template <class Result, class... Parameters, class... Arguments>
   auto call(Result (*function)(Parameters...), Arguments... arguments) {
     static_assert(sizeof...(Parameters) == sizeof...(Arguments) && sizeof...(Parameters) <= 4);
+    const Word count = thread() + kSlowPathCallsOffset;
+    store64(count, load64(count) + 1);
     const Word result = add(Step::kCall, {Word(arguments)...}, reinterpret_cast<uint64_t>(function));
     if constexpr (!std::is_void_v<Result>) return result;
   }

@@ -7,8 +7,25 @@
 
 namespace winnow {
 
-// Ends the run if there is no room.
-Reservation reserve_side_table(size_t bytes);
+// Address space for a table, which the statistics account for. Ends the run if there is no room.
+class SideTableMemory {
+ public:
+  explicit SideTableMemory(size_t bytes);
+  ~SideTableMemory();
+  SideTableMemory(const SideTableMemory&) = delete;
+  SideTableMemory& operator=(const SideTableMemory&) = delete;
+
+  Span span() const { return memory_.span(); }
+
+ private:
+  Reservation memory_;
+};
+
+struct SideTableUsage {
+  size_t resident = 0;       // the pages of today's tables that have been touched
+  size_t peak_reserved = 0;  // tables that last for only one collection included
+};
+SideTableUsage side_table_usage();
 
 // One T for every 2^kShift bytes of a span, found by address. Entries start as zero bytes, and take memory only
 // once they are touched.
@@ -18,7 +35,7 @@ class SideTable {
   static constexpr size_t kGranule = size_t{1} << kShift;
 
   explicit SideTable(Span covered)
-      : memory_(reserve_side_table(((covered.size() >> kShift) + 1) * sizeof(T))),
+      : memory_(((covered.size() >> kShift) + 1) * sizeof(T)),
         origin_(memory_.span().start - (covered.start >> kShift) * sizeof(T)) {}
 
   T& operator[](uintptr_t address) const { return *reinterpret_cast<T*>(origin_ + (address >> kShift) * sizeof(T)); }
@@ -30,7 +47,7 @@ class SideTable {
   Span memory() const { return memory_.span(); }
 
  private:
-  Reservation memory_;
+  SideTableMemory memory_;
   uintptr_t origin_;  // where the entry for address zero would be
 };
 

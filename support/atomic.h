@@ -73,6 +73,11 @@ class Atomic {
   T value_{};
 };
 
+// Adds to a count that one thread writes and others only read, without the cost of an atomic addition.
+inline void add_to_own(Atomic<uint64_t>& count, uint64_t amount) {
+  count.store(count.load(kRelaxed) + amount, kRelaxed);
+}
+
 // Atomic access to memory that is not declared atomic: the heap and side tables.
 template <class T>
 Atomic<T>& atomic_at(uintptr_t address) {

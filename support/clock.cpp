@@ -1,9 +1,11 @@
 #include "support/clock.h"
 
-#include <ctime>
-
 namespace winnow {
 namespace {
+
+const Nanoseconds loaded_at = monotonic_time();
+
+}  // namespace
 
 Nanoseconds read_clock(clockid_t clock) {
   timespec now{};
@@ -11,12 +13,10 @@ Nanoseconds read_clock(clockid_t clock) {
   return now.tv_sec * 1'000'000'000 + now.tv_nsec;
 }
 
-const Nanoseconds loaded_at = monotonic_time();
-
-}  // namespace
-
 Nanoseconds monotonic_time() { return read_clock(CLOCK_MONOTONIC); }
-Nanoseconds uptime() { return monotonic_time() - loaded_at; }
+Nanoseconds uptime() { return uptime_at(monotonic_time()); }
+Nanoseconds uptime_at(Nanoseconds monotonic) { return monotonic - loaded_at; }
 Nanoseconds thread_cpu_time() { return read_clock(CLOCK_THREAD_CPUTIME_ID); }
+Nanoseconds process_cpu_time() { return read_clock(CLOCK_PROCESS_CPUTIME_ID); }
 
 }  // namespace winnow

@@ -79,12 +79,15 @@ class Thread {
 
   // The stack limit, or kPollRequested: one compare with the stack pointer is both a poll and an overflow check.
   Atomic<uintptr_t> poll_word;
+  Atomic<uint64_t> slow_path_calls;  // from barriers
   Tlab tlab;
   LockStack locks;
   // The collector's own: barrier buffers, phase flags and further allocation cursors.
   uintptr_t collector_words[8] = {};
   // Bytes handed to this thread, the unused part of its TLAB included.
   Atomic<uint64_t> bytes_granted;
+  // The collector's work that this thread has done: entries in barrier buffers, and batches with their time.
+  Atomic<uint64_t> logged_entries, assists, assist_time;
 
  private:
   friend class Handshake;

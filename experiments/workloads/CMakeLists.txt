@@ -2,7 +2,7 @@ set(jar ${CMAKE_BINARY_DIR}/share/winnow/workloads.jar)
 set(classes ${CMAKE_CURRENT_BINARY_DIR}/classes)
 set(package ${CMAKE_CURRENT_SOURCE_DIR}/src/winnow/workloads)
 
-file(GLOB plain_sources CONFIGURE_DEPENDS ${package}/*.java ${package}/gc/*.java)
+file(GLOB plain_sources CONFIGURE_DEPENDS src/winnow/*.java ${package}/*.java ${package}/gc/*.java)
 file(GLOB other_sources CONFIGURE_DEPENDS ${package}/apps/*.java ${package}/mutator/*.java)
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS resources/*)
 

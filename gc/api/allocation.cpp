@@ -10,6 +10,7 @@
 #include "gc/kit/heap_state.h"
 #include "gc/kit/pause.h"
 #include "gc/kit/stress.h"
+#include "gc/telemetry/mutator_costs.h"
 
 namespace winnow::gc {
 namespace {
@@ -26,9 +27,7 @@ uintptr_t& next_tlab_size(Thread& thread) { return thread.collector_words[1]; }
 void zero(Span span) { std::memset(reinterpret_cast<void*>(span.start), 0, span.size()); }
 
 // Only the thread itself, or whoever has stopped it, writes the count.
-void count_granted(Thread& thread, uint64_t bytes) {
-  thread.bytes_granted.store(thread.bytes_granted.load(kRelaxed) + bytes, kRelaxed);
-}
+void count_granted(Thread& thread, uint64_t bytes) { add_to_own(thread.bytes_granted, bytes); }
 
 size_t zeroing_step() {
   const size_t interval = stress_interval();
@@ -54,6 +53,7 @@ size_t choose_tlab_size(Thread& thread) {
 }
 
 Span collect_and_acquire(size_t least, size_t most) {
+  const Stall stall;
   Collector& collector = *heap_state->collector;
   const Locked locked(collection_mutex());
   Span span = collector.acquire(least, most);  // another thread may have collected meanwhile

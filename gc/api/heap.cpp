@@ -5,6 +5,8 @@
 #include "gc/kit/heap_state.h"
 #include "gc/kit/pause.h"
 #include "gc/kit/stress.h"
+#include "gc/telemetry/mutator_costs.h"
+#include "gc/telemetry/timeline.h"
 #include "support/check.h"
 
 namespace winnow::gc {
@@ -43,7 +45,20 @@ void create_heap(Host& host) {
 
 void finish_heap() {
   heap_state->collector->stop();
-  heap_state->telemetry->write_statistics();
+  const Locked no_pause_unrecorded(collection_mutex());
+  heap_state->telemetry->finish();
+}
+
+void begin_measurement() {
+  const Locked no_pause_unrecorded(collection_mutex());
+  trace_instant("Measurement begins");
+  if (is_measuring()) heap_state->telemetry->statistics().begin_measurement();
+}
+
+void end_measurement() {
+  const Locked no_pause_unrecorded(collection_mutex());
+  if (is_measuring()) heap_state->telemetry->statistics().end_measurement();
+  trace_instant("Measurement ends");
 }
 
 void destroy_heap() {
@@ -54,6 +69,7 @@ void destroy_heap() {
 }
 
 void attach_mutator(Thread& thread) {
+  switch_activity(Activity::kMutator);
   heap_state->mutators.fetch_add(1, kRelaxed);
   heap_state->collector->attach(thread);
 }
@@ -61,6 +77,7 @@ void attach_mutator(Thread& thread) {
 void detach_mutator(Thread& thread) {
   retire_tlab(thread);
   heap_state->collector->detach(thread);
+  keep_mutator_costs(thread);
   heap_state->mutators.fetch_sub(1, kRelaxed);
 }
 

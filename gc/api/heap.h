@@ -15,7 +15,7 @@ namespace winnow::gc {
 // Reads the options (GC, MaxHeapSize, InitialHeapSize, NewSize, MaxNewSize and the rest), reserves the heap and
 // fills the barrier table. An impossible option ends the run. Call it before any thread attaches.
 void create_heap(Host& host);
-// Stops the collector's own threads and writes the statistics file. The heap stays usable.
+// Stops the collector's own threads and completes the statistics file and the trace. The heap stays usable.
 void finish_heap();
 // For hosts that make one heap after another, such as tests. No thread is attached, and no root set is left.
 void destroy_heap();

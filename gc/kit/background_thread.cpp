@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <pthread.h>
 
+#include "gc/telemetry/activity.h"
 #include "gc/telemetry/telemetry.h"
 #include "support/counter.h"
 #include "support/futex.h"
@@ -36,6 +37,7 @@ void count_concurrent_cycle(Nanoseconds time) {
 
 void BackgroundThread::run() {
   pthread_setname_np(pthread_self(), "GC Concurrent");
+  switch_activity(Activity::kConcurrent);
   using Next = BackgroundWork::Next;
   for (uint32_t signal = signal_.load(kAcquire); !is_stopped(); signal = signal_.load(kAcquire)) {
     Next next = Next::kSleep;

@@ -32,6 +32,8 @@ void move_out_of_line(FastPath& path) {
   if (!has_result) path.pop_back();
 }
 
+static_assert(offsetof(Thread, slow_path_calls) == kSlowPathCallsOffset);
+
 RecordedBarriers& recorded() {
   static auto* const barriers = new RecordedBarriers;  // compiler threads may outlive static destructors
   return *barriers;

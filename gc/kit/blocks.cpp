@@ -22,13 +22,12 @@ Blocks::Blocks(const Environment& environment)
   // In the low space, its address fits in an instruction.
   if (heap_base == 0) kinds_.table = low_address(allocate_low(table_size(heap_)));
   if (kinds_.table == 0) {
-    high_table_ = reserve_side_table(table_size(heap_));
-    kinds_.table = high_table_.span().start;
+    kinds_.table = high_table_.emplace(table_size(heap_)).span().start;
   }
 }
 
 Blocks::~Blocks() {
-  if (high_table_.span().empty()) free_low(reinterpret_cast<void*>(kinds_.table), table_size(heap_));
+  if (!high_table_) free_low(reinterpret_cast<void*>(kinds_.table), table_size(heap_));
 }
 
 void Blocks::set_kind(Span blocks, BlockKind kind) {

@@ -2,6 +2,7 @@
 // changes space either by being copied or by its block changing kind.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "gc/kit/collector.h"
@@ -79,7 +80,7 @@ class Blocks {
  private:
   const Span heap_;
   const bool pre_touch_;
-  Reservation high_table_;  // holds the kinds if they do not fit the low space
+  std::optional<SideTableMemory> high_table_;  // holds the kinds if they do not fit the low space
   BlockKinds kinds_{};
   SideTable<Atomic<uint32_t>, kBlockShift> pins_;
 

@@ -10,6 +10,7 @@
 #include "gc/kit/slots.h"
 #include "gc/kit/thread_roots.h"
 #include "gc/telemetry/phase.h"
+#include "gc/telemetry/telemetry.h"
 #include "support/futex.h"
 #include "threads/locking.h"
 
@@ -40,6 +41,7 @@ class Compaction {
       for (uintptr_t block = extent_.start; block < extent_.end; block += kBlockSize) {
         result.live_bytes += plans_[block].live;
       }
+      count_live_bytes(result.live_bytes);
       // Dense blocks keep at most an eighth of the memory that could be free.
       const size_t slack = capacity - std::min(capacity, result.live_bytes);
       assign_destinations(thorough ? SIZE_MAX : kBlockSize - kBlockSize * slack / capacity / 8);
@@ -180,6 +182,8 @@ class Compaction {
     if (origins_[block] == 0) return;
     Atomic<uint32_t>& progress = plans_[block].progress;
     const auto is_vacated = [&] { return progress.load(kAcquire) == kVacated; };
+    if (is_vacated()) return;
+    const Idle idle;
     if (spin_until(kSpinTurns, is_vacated)) return;
     while (!is_vacated()) {
       uint32_t expected = kUnmoved;
@@ -202,11 +206,16 @@ class Compaction {
     if (!overhang.empty()) await_vacated(block_of(overhang.start));
     for (uintptr_t other = block_of(destination); other < awaited_end; other += kBlockSize) await_vacated(other);
 
+    size_t moved = 0;
     for (Span rest{map_.own_part(block).start, owned_end(block)}; (rest.start = map_.next_set(rest)) < rest.end;) {
       const Span run = rest.take(map_.next_clear(rest) - rest.start);
-      if (destination != run.start) std::memmove(Object::at(destination), Object::at(run.start), run.size());
+      if (destination != run.start) {
+        std::memmove(Object::at(destination), Object::at(run.start), run.size());
+        moved += run.size();
+      }
       destination += run.size();
     }
+    count_copied_bytes(moved);
     if (plans_[block].progress.exchange(kVacated, kRelease) == kAwaited) futex_wake_all(plans_[block].progress);
   }
 

@@ -2,14 +2,13 @@
 
 #include "gc/kit/stress.h"
 #include "gc/kit/tracing_loop.h"
+#include "gc/telemetry/pause_record.h"
 #include "gc/telemetry/phase.h"
 #include "support/counter.h"
 
 namespace winnow::gc {
 namespace {
 
-Counter copied_bytes{"gc.copied_bytes"};
-Counter promoted_bytes{"gc.promoted_bytes"};
 Counter evacuation_failures{"gc.evacuation_failures"};
 
 constexpr size_t kFirstBufferSize = 4 * kKiB;
@@ -315,8 +314,9 @@ Evacuated Evacuation::run(const StoppedWorld& world, const Tasks* more_slots) {
     const bool has_slots = Object::at(large.blocks.start)->shape().kind != ShapeKind::kPrimitiveArray;
     (young ? result.young_large : result.old_large).push_back({large.blocks, large.age + 1, has_slots});
   }
-  for (const size_t bytes : result.copied) copied_bytes.add(static_cast<int64_t>(bytes));
-  promoted_bytes.add(static_cast<int64_t>(result.promoted_bytes));
+  for (const size_t bytes : result.copied) count_copied_bytes(bytes);
+  // Without a survivor space, there are no generations to be promoted between.
+  if (plan_.survivor_space != nullptr) count_promoted_bytes(result.promoted_bytes);
   evacuation_failures.add(result.ran_out_of_room ? 1 : 0);
   return result;
 }

@@ -117,6 +117,7 @@ void MostlyConcurrent::end_cycle(size_t garbage_left) {
   const double time_per_byte = static_cast<double>(time) / static_cast<double>(old_at_start_ + kMiB);
   cycle_time_per_byte_ = std::max(time_per_byte, (cycle_time_per_byte_ + time_per_byte) / 2);
   needed_after_cycle_ = old_bytes() - std::min(old_bytes(), garbage_left);
+  count_live_bytes(*needed_after_cycle_);
   cycle_running_ = false;
   count_concurrent_cycle(time);
   count_ended_cycle();

@@ -2,6 +2,7 @@
 
 #include "gc/kit/extra_barrier.h"
 #include "gc/kit/heap_state.h"
+#include "gc/telemetry/timeline.h"
 #include "gc/verify/verifier.h"
 #include "threads/locking.h"
 
@@ -28,19 +29,13 @@ Pause::~Pause() {
   rearm_extra_barrier(*heap_state->collector);
   heap_state->environment.host.after_collection(*world_);
   const Usage after = heap_state->telemetry->sample_pools_after_collection();
-  const Nanoseconds requested = world_->requested_at();
-  const Nanoseconds stopped = world_->stopped_at();
-  // Once it has woken the mutators, this thread may not run again for a time slice that they do not lose.
-  const Nanoseconds released = monotonic_time();
+  PauseRecord record =
+      meter_.finish({.name = name_, .cause = cause_, .cycle = cycle_, .used_before = used_before_, .after = after});
   world_.reset();
-  heap_state->telemetry->record_pause({.name = name_,
-                                       .cause = cause_,
-                                       .cycle = cycle_,
-                                       .used_before = used_before_,
-                                       .after = after,
-                                       .time_to_safepoint = stopped - requested,
-                                       .duration = released - requested});
+  heap_state->telemetry->record_pause(std::move(record));
+  switch_activity(outer_activity_);
   heap_state->collector->after_pause();
+  flush_timeline();
 }
 
 }  // namespace winnow::gc

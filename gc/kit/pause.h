@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "gc/kit/collector.h"
+#include "gc/telemetry/pause_record.h"
 #include "threads/mutex.h"
 
 namespace winnow::gc {
@@ -33,7 +34,9 @@ class Pause {
  private:
   void verify(std::string_view when) const;
 
+  const Activity outer_activity_ = switch_activity(Activity::kPause);
   std::optional<StoppedWorld> world_;
+  const PauseMeter meter_{world_->requested_at(), world_->stopped_at()};
   std::string_view cause_;
   std::string_view name_;
   size_t cycle_ = 0;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "gc/kit/barriers.h"
+#include "gc/telemetry/mutator_costs.h"
 
 namespace winnow::gc {
 
@@ -27,6 +28,7 @@ class ThreadBuffer {
   // Empties the buffer of the calling thread, or of a stopped one, which need not have a buffer yet.
   static void flush(Thread& thread, Consumer& consumer) {
     const uintptr_t end = std::exchange(cursor(thread), align_down(cursor(thread), kBytes));
+    add_to_own(thread.logged_entries, (end - cursor(thread)) / sizeof(uintptr_t));
     if (end != cursor(thread))
       consumer.consume({reinterpret_cast<Entry*>(cursor(thread)), reinterpret_cast<Entry*>(end)});
   }
@@ -48,8 +50,11 @@ class ThreadBuffer {
 
   static uintptr_t& cursor(Thread& thread) { return thread.collector_words[kWord]; }
 
-  static void flush_full(uintptr_t thread, uintptr_t consumer) {
-    const uintptr_t start = cursor(*reinterpret_cast<Thread*>(thread)) -= kBytes;
+  static void flush_full(uintptr_t address, uintptr_t consumer) {
+    Thread& thread = *reinterpret_cast<Thread*>(address);
+    const Assist assist(thread);
+    add_to_own(thread.logged_entries, kLength);
+    const uintptr_t start = cursor(thread) -= kBytes;
     reinterpret_cast<Consumer*>(consumer)->consume({reinterpret_cast<Entry*>(start), kLength});
   }
 };

@@ -6,6 +6,7 @@
 #include "gc/kit/stress.h"
 #include "gc/kit/thread_roots.h"
 #include "gc/kit/work_stealing.h"
+#include "gc/telemetry/work.h"
 
 namespace winnow::gc {
 namespace {
@@ -70,6 +71,7 @@ class Trace::Closure {
       worker.alone = !has_tasks() && stealing.is_only_one_active(index);
       const size_t done = step(worker);
       if (done != 0) {
+        count_steps(done, worker.alone);
         stealing.offer_if_wanted(index, worker.stack, done);
       } else if (!stealing.find_work(index, worker.stack)) {
         return;

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "gc/telemetry/work.h"
 #include "support/futex.h"
 
 namespace winnow::gc {
@@ -56,6 +57,7 @@ void WorkStealing::turn_idle() {
 }
 
 void WorkStealing::await_offer_or_end(unsigned worker) {
+  const Idle idle;
   const auto has_news = [&] { return active_.load(kSeqCst) == 0 || full_mailbox(worker) != nullptr; };
   if (spin_until(kSpinTurns / (mailboxes_.size() - 1) + 1, has_news)) return;
   const uint32_t signal = signal_.load(kSeqCst);
@@ -74,7 +76,10 @@ bool WorkStealing::find_work(unsigned worker, WorkStack& stack) {
   while (active_.load(kSeqCst) != 0) {
     if (Mailbox* victim = full_mailbox(worker)) {
       join();
-      if (take(*victim, stack)) return true;
+      if (take(*victim, stack)) {
+        count_steal();
+        return true;
+      }
       turn_idle();
     } else {
       await_offer_or_end(worker);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "gc/telemetry/work.h"
 #include "support/check.h"
 
 namespace winnow::gc {
@@ -9,8 +10,11 @@ namespace winnow::gc {
 void WorkerPool::run(unsigned count, FunctionRef<void(unsigned)> work) {
   if (count <= 1) return work(0);
   if (arena_ == nullptr) arena_ = std::make_unique<TaskArena>(size_);
+  ParallelRegion region(count);
+  const auto measure = [&](unsigned index) { region.run_worker(index, work); };
+  FunctionRef<void(unsigned)> measured_work = measure;
   finished_.store(0, kRelaxed);
-  work_.store(&work, kRelease);
+  work_.store(&measured_work, kRelease);
   const auto task = [](void* context, unsigned index) {
     auto& pool = *static_cast<WorkerPool*>(context);
     (*pool.work_.load(kAcquire))(index);
@@ -25,6 +29,7 @@ void WorkerPool::for_each(size_t count, size_t grain, FunctionRef<void(size_t)> 
   run(std::min<size_t>(size_, count / grain), [&](unsigned) {
     for (size_t first = 0; (first = next.fetch_add(grain, kRelaxed)) < count;) {
       for (size_t index = first; index < std::min(first + grain, count); ++index) work(index);
+      count_steps(1, false);
     }
   });
 }

@@ -1,12 +1,23 @@
-// Phase events. Each goes to -Xlog:gc+phases and, as a total, into the statistics file.
+// Phase events. Each goes to -Xlog:gc+phases, the trace and the statistics file.
 #pragma once
 
 #include <string_view>
 #include <vector>
 
-#include "support/clock.h"
+#include "gc/telemetry/work.h"
 
 namespace winnow::gc {
+
+// What a phase took itself, without the phases inside it. So phases add up.
+struct PhaseTotal {
+  std::string_view name;
+  uint64_t count = 0;
+  Nanoseconds time = 0;
+  Work work{};
+};
+
+// Adds `phase` to the total of its name.
+void add_phase(std::vector<PhaseTotal>& totals, const PhaseTotal& phase);
 
 // Times a scope, on the thread that leads a pause or a concurrent cycle. The name is a string literal.
 class Phase {
@@ -17,17 +28,21 @@ class Phase {
   Phase& operator=(const Phase&) = delete;
 
  private:
-  const char* name_;
-  const char* outer_;
-  Nanoseconds start_;
+  friend const char* own_phase_name();
+
+  const char* const name_;
+  const char* const shown_before_;
+  Phase* const outer_;
+  const Nanoseconds start_ = monotonic_time();
+  const Work work_before_ = work_so_far();
+  const PhaseTotal finished_before_;
 };
 
-struct PhaseTotal {
-  std::string_view name;
-  uint64_t count = 0;
-  Nanoseconds time = 0;
-};
-
-std::vector<PhaseTotal> phase_totals();
+// Of the calling thread's innermost phase.
+const char* own_phase_name();
+// The phases that the calling thread has finished in its pause.
+std::vector<PhaseTotal> take_pause_phases();
+// Of all phases outside pauses.
+std::vector<PhaseTotal> concurrent_phase_totals();
 
 }  // namespace winnow::gc

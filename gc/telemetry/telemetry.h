@@ -1,11 +1,11 @@
-// What is measured of every collector: pauses, pools, the log and the statistics file.
+// What is measured of every collector: pauses and pools, for the log, the trace and the statistics.
 #pragma once
 
-#include <cstdio>
 #include <string_view>
 #include <vector>
 
 #include "gc/kit/collector.h"
+#include "gc/telemetry/statistics.h"
 #include "threads/mutex.h"
 
 namespace winnow::gc {
@@ -17,15 +17,9 @@ uint64_t pause_number();
 // Writes "GC(number) message" to -Xlog:gc.
 void log_event(std::string_view message);
 
-struct PauseRecord {
-  std::string_view name;
-  std::string_view cause;
-  size_t cycle = 0;
-  size_t used_before = 0;
-  Usage after;
-  Nanoseconds time_to_safepoint = 0;
-  Nanoseconds duration = 0;  // from the request to the release
-};
+// Reports what a trace of the whole heap found alive. After a pause that is named "Full" and reports nothing, the
+// bytes in use stand in.
+void count_live_bytes(size_t bytes);
 
 // Any thread may call its methods.
 class Telemetry {
@@ -36,21 +30,23 @@ class Telemetry {
   Usage sample_pools();
   Usage sample_pools_before_collection();
   Usage sample_pools_after_collection();
-  void record_pause(const PauseRecord& pause);
+  // The leader calls it after the release, with the collection mutex still held.
+  void record_pause(PauseRecord pause);
 
   std::vector<PoolReport> pool_reports();
   std::vector<CycleReport> cycle_reports();
   void reset_peak(size_t pool);
   void set_listener(void (*listener)(const CycleReport&)) { listener_.store(listener, kRelease); }
-  void write_statistics();
+  Statistics& statistics() { return statistics_; }
+  // Completes the statistics file and the trace.
+  void finish();
 
  private:
-  void open_statistics_file();
+  void measure(PauseRecord pause);
 
-  std::string_view collector_name_;
   const Collector& collector_;
   const size_t initial_heap_;
-  std::FILE* statistics_file_ = nullptr;
+  Statistics statistics_;
 
   Atomic<void (*)(const CycleReport&)> listener_;
 
@@ -59,9 +55,6 @@ class Telemetry {
   std::vector<CycleReport> cycles_;
   CollectionReport collection_;  // the one under way
   size_t peak_used_ = 0;
-  Nanoseconds pause_total_ = 0;
-  Nanoseconds pause_max_ = 0;
-  Nanoseconds time_to_safepoint_ = 0;
 };
 
 }  // namespace winnow::gc

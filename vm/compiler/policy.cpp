@@ -17,6 +17,7 @@
 #include <memory>
 #include <vector>
 
+#include "gc/api/measurement.h"
 #include "support/check.h"
 #include "support/clock.h"
 #include "support/counter.h"
@@ -112,10 +113,12 @@ void set_entries(Method& method, const void* compiled, const Instruction* interp
 void serve(JavaThread& thread, Broker& self, Request request) {
   const HandleScope scope(thread);
   CompilationState& state = *request.state;
+  const Nanoseconds began_at = monotonic_time();
   const Nanoseconds start = thread_cpu_time();
   std::unique_ptr<jit::CompiledCode> code = jit::compile(thread, *request.form, state.loop);
   const Nanoseconds time = thread_cpu_time() - start;
   compile_time.add(time);
+  if (gc::is_tracing()) gc::trace_slice("compiler", request.form->method->qualified_name(), began_at);
 
   const Locked locked(self.mutex);
   state.has_failed = code == nullptr;
@@ -137,6 +140,7 @@ void* run_compiler_thread(void* /*unused*/) {
   pthread_setname_np(pthread_self(), "Winnow compiler");
   JavaThread thread;
   thread.start(kCompilerStackSize);
+  gc::become_compiler_thread();
   jit::catch_implicit_null_checks();
   Broker& self = *broker.load(kAcquire);
   for (;;) {

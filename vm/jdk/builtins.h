@@ -30,6 +30,9 @@ class BuiltinTable {
 void install_builtins(Class& type);
 bool is_leaf_builtin(const Method& method);
 
+// The one class outside the class library that has builtins, in whichever loader defines it.
+constexpr std::string_view kMeasurementClass = "winnow/Measurement";
+
 constexpr bool kLeaf = true;
 
 template <class Result, class... Parameters>

@@ -100,7 +100,7 @@ void mark_library_members(Class& type) {
   if (name == "java/lang/invoke/MethodHandle" || name == "java/lang/invoke/VarHandle") {
     mark_signature_polymorphic_methods(type);
   }
-  if (!name.empty()) install_builtins(type);
+  if (!name.empty() || type.name == kMeasurementClass) install_builtins(type);
 }
 
 void mark_library_shape(Class& type) {

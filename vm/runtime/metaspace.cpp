@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gc/api/heap.h"
+#include "support/counter.h"
 #include "support/options.h"
 #include "vm/runtime/exceptions.h"
 
@@ -20,6 +21,8 @@ constexpr size_t kLowSpaceForClasses = kGiB;
 Atomic<size_t> permanent_bytes;
 Atomic<size_t> unloadable_bytes;
 Atomic<size_t> surviving_bytes;  // of the unloadable ones, after the last collection that could unload
+
+Counter metadata_bytes{"memory.metadata_bytes", [] { return static_cast<int64_t>(metadata_in_use()); }};
 
 bool fits(size_t bytes) {
   return metadata_in_use() + bytes <= *max_metaspace_size && low_bytes_in_use() < kLowSpaceForClasses;

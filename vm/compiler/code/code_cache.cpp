@@ -17,6 +17,7 @@ namespace {
 
 Option<size_t> reserved_size{"ReservedCodeCacheSize", 240 * kMiB, "The most memory for compiled code"};
 Counter bytes_in_use{"compiler.code_bytes"};
+Counter bytes_among_memory{"memory.code_bytes", [] { return bytes_in_use.value(); }};
 
 constexpr size_t kGranule = kCacheLineSize;
 

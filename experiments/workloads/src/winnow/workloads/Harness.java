@@ -2,6 +2,7 @@ package winnow.workloads;
 
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
+import winnow.Measurement;
 
 /** Runs the iterations of one workload, checks each, and prints the lines that runners look for. */
 final class Harness {
@@ -34,9 +35,13 @@ final class Harness {
         try {
             Workload workload = instantiate();
             for (int iteration = 1; iteration <= options.iterations; iteration++) {
+                if (iteration == options.iterations) {
+                    Measurement.begin();
+                }
                 long start = System.nanoTime();
                 long checksum = workload.iterate();
                 long end = System.nanoTime();
+                Measurement.end();
                 check(checksum);
                 report(iteration, start, end);
             }
