@@ -1,9 +1,10 @@
 """A study's results, arranged for comparison."""
+import functools
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from .plan import Plan
-from .results import Point, Result
+from .results import HEADLINE_METRICS, Point, Result
 
 
 class Dataset:
@@ -14,6 +15,13 @@ class Dataset:
         self._cells: defaultdict[tuple[Point, str], list[Result]] = defaultdict(list)
         for result in self.results:
             self._cells[result.run.point, result.run.config].append(result)
+
+    @functools.cached_property
+    def headline_metrics(self) -> tuple[str, ...]:
+        """Stalls join them when any run's pauses alone would flatter it."""
+        stalled = any(result.metrics.get("stall_total_ms", 0) > result.metrics.get("pause_total_ms", 0) / 10
+                      for result in self.results)
+        return HEADLINE_METRICS + (("stall_total_ms",) if stalled else ())
 
     def points_of(self, workload: str) -> list[Point]:
         return [point for point in self.plan.points if point.workload == workload]

@@ -1,4 +1,4 @@
-"""Reads the unified GC log of HotSpot and Winnow, with its default decorators."""
+"""Reads the unified GC log of HotSpot, with its default decorators."""
 import re
 from dataclasses import dataclass, field
 

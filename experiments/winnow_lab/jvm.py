@@ -22,7 +22,7 @@ class Jvm:
 
     def telemetry_flags(self, log: Path, statistics: Path) -> list[str]:
         if self.kind == "winnow":
-            return [f"-Xlog:gc:file={log}", f"-XX:StatsFile={statistics}"]
+            return [f"-XX:StatsFile={statistics}"]
         if self.kind == "hotspot":
             tags = "gc,gc+phases" if "-XX:+UseZGC" in self.effective_flags else "gc"
             # By default HotSpot rotates a long log, which would drop its first pauses.

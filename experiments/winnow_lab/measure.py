@@ -1,5 +1,4 @@
 """Makes one run, and turns what it leaves behind into a Result."""
-import json
 import math
 import tempfile
 from pathlib import Path
@@ -8,9 +7,10 @@ from . import program_output
 from .gc_log import parse_gc_log
 from .jvm import Jvm
 from .provenance import describe_machine
-from .results import Point, Result, Run
+from .results import Pause, Point, Result, Run
 from .study import THREADS_PLACEHOLDER, Config, Workload
 from .supervisor import Exit, Supervisor
+from .winnow_statistics import add_statistics
 
 _KEPT_OUTPUT = 8000
 
@@ -32,11 +32,13 @@ def measure(supervisor: Supervisor, run: Run, workload: Workload, config: Config
                         metrics={"wall_ms": end.wall_ms, "cpu_ms": end.cpu_ms, "peak_rss_mb": end.peak_rss_mb},
                         command=launch + program, status=end.status, machine=machine)
         if result.ok:
-            start_ms, result.metrics["measured_ms"] = _measured_period(workload, end, output)
-            if log_file.exists():
-                _add_pauses(result, log_file.read_text(errors="replace"), start_ms)
+            period_ns = _measured_period(workload, output)
+            result.metrics["measured_ms"] = (period_ns[1] - period_ns[0]) / 1e6 if period_ns else end.wall_ms
             if statistics_file.exists() and statistics_file.stat().st_size:
-                _add_winnow_statistics(result, statistics_file, covers_measured_period=workload.iterations == 1)
+                pauses = add_statistics(result, statistics_file, period_ns)
+                _add_pauses(result, pauses, collections=len(pauses))
+            elif log_file.exists():
+                _add_log(result, log_file.read_text(errors="replace"), end, period_ns)
             _add_printed_figures(result, output)
             if "pause_total_ms" in result.metrics:
                 result.metrics["mutator_ms"] = result.metrics["measured_ms"] - result.metrics["pause_total_ms"]
@@ -52,38 +54,31 @@ def _sizing_flags(point: Point) -> list[str]:
     return flags + ([f"-XX:ParallelGCThreads={point.gc_threads}"] if point.gc_threads else [])
 
 
-def _measured_period(workload: Workload, end: Exit, output: str) -> tuple[float, float]:
-    """Its start and length in ms: the last iteration if there was warm-up, and otherwise the whole process."""
-    marks = program_output.measured_period_ns(output)
-    if workload.iterations == 1 or marks is None:
-        return 0, end.wall_ms
-    return (marks[0] - end.started_ns) / 1e6, (marks[1] - marks[0]) / 1e6
+def _measured_period(workload: Workload, output: str) -> tuple[int, int] | None:
+    """What the program printed, on the monotonic clock. None is the whole process, as when there is no warm-up."""
+    return None if workload.bundled and workload.iterations == 1 else program_output.measured_period_ns(output)
 
 
-def _add_pauses(result: Result, log_text: str, start_ms: float) -> None:
+def _add_log(result: Result, log_text: str, end: Exit, period_ns: tuple[int, int] | None) -> None:
     """The VM's uptime is taken to begin with the process. In fact it begins a few milliseconds later."""
     log = parse_gc_log(log_text)
+    start_ms = (period_ns[0] - end.started_ns) / 1e6 if period_ns else 0
     end_ms = start_ms + result.metrics["measured_ms"]
     measured = [(collection, pause) for collection, pause in log.pauses if start_ms <= pause.end_ms <= end_ms]
-    result.pauses = [pause._replace(end_ms=round(pause.end_ms - start_ms, 3)) for _, pause in measured]
-    durations = sorted(pause.duration_ms for pause in result.pauses) or [0]
-    result.metrics |= {"gc_count": len({collection for collection, _ in measured}), "pause_total_ms": sum(durations),
-                       "pause_max_ms": durations[-1], "pause_p99_ms": durations[math.ceil(0.99 * len(durations)) - 1]}
+    _add_pauses(result, [pause._replace(end_ms=round(pause.end_ms - start_ms, 3)) for _, pause in measured],
+                collections=len({collection for collection, _ in measured}))
     if log.stalls:
         result.metrics["stall_total_ms"] = sum(stall for ended, stall in log.stalls if start_ms <= ended <= end_ms)
-    for pause in result.pauses:
-        result.phases_ms[pause.kind] = result.phases_ms.get(pause.kind, 0) + pause.duration_ms
 
 
-def _add_winnow_statistics(result: Result, file: Path, covers_measured_period: bool) -> None:
-    result.statistics = json.loads(file.read_text())
-    gc = result.statistics["gc"]
-    if "compiler" in result.statistics:
-        result.metrics["code_kb"] = result.statistics["compiler"]["code_bytes"] / 1024
-    if covers_measured_period:
-        result.metrics["stall_total_ms"] = gc["stall_total_ms"]
-        if gc.get("phases"):
-            result.phases_ms = {name: phase["total_ms"] for name, phase in gc["phases"].items()}
+def _add_pauses(result: Result, pauses: list[Pause], collections: int) -> None:
+    result.pauses = pauses
+    durations = sorted(pause.duration_ms for pause in pauses) or [0]
+    result.metrics |= {"gc_count": collections, "pause_total_ms": sum(durations), "pause_max_ms": durations[-1],
+                       "pause_p99_ms": durations[math.ceil(0.99 * len(durations)) - 1]}
+    if not result.phases_ms:
+        for pause in pauses:
+            result.phases_ms[pause.kind] = result.phases_ms.get(pause.kind, 0) + pause.duration_ms
 
 
 def _add_printed_figures(result: Result, output: str) -> None:
@@ -91,9 +86,9 @@ def _add_printed_figures(result: Result, output: str) -> None:
     if (iteration_ms := program_output.iteration_ms(output)) is not None:
         result.metrics["iteration_ms"] = iteration_ms
     mmtk = program_output.mmtk_statistics(output)
-    if not result.pauses and {"GC", "time.other", "time.stw"} <= mmtk.keys():
+    if not result.pauses and not result.statistics and {"GC", "time.other", "time.stw"} <= mmtk.keys():
         # MMTk gives only totals, and leaves HotSpot's log empty.
-        result.statistics = result.statistics or mmtk
+        result.statistics = mmtk
         result.metrics.pop("pause_max_ms", None)
         result.metrics.pop("pause_p99_ms", None)
         result.metrics |= {"gc_count": mmtk["GC"], "pause_total_ms": mmtk["time.stw"],

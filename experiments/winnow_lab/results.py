@@ -19,6 +19,13 @@ METRICS = {
     "iteration_ms": "Last iteration (ms)",
     "mutator_ms": "Time outside pauses (ms)",
     "code_kb": "Compiled code (KB)",
+    "assist_total_ms": "Total assist (ms)",
+    "measured_cpu_ms": "Measured CPU time (ms)",
+    "gc_cpu_ms": "GC CPU time (ms)",
+    "pause_cpu_ms": "Pause CPU time (ms)",
+    "concurrent_cpu_ms": "Concurrent GC CPU time (ms)",
+    "compiler_cpu_ms": "Compiler CPU time (ms)",
+    "allocated_mb": "Allocated (MB)",
 }
 # Time and memory stand beside every pause figure: a pause that moved elsewhere has not shrunk.
 HEADLINE_METRICS = ("wall_ms", "cpu_ms", "gc_count", "pause_total_ms", "pause_max_ms", "peak_rss_mb")
@@ -73,8 +80,10 @@ class Result:
     command: list[str] = field(default_factory=list)
     status: int | None = None  # negative for a signal
     output: str = ""  # kept only if the run failed
-    statistics: dict[str, Any] = field(default_factory=dict)  # Winnow's statistics file, or MMTk's block
+    statistics: dict[str, Any] = field(default_factory=dict)  # Winnow's file without its pauses, or MMTk's block
     machine: dict[str, Any] = field(default_factory=dict)
+    concurrent_phases_ms: dict[str, float] = field(default_factory=dict)  # CPU time
+    work_ms: dict[str, list[float]] = field(default_factory=dict)  # each pause phase's work and critical path
 
     @property
     def ok(self) -> bool:

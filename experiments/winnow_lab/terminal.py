@@ -9,7 +9,7 @@ from rich.table import Table
 from .dataset import Dataset
 from .formatting import number
 from .ratios import paired_ratio, summarize
-from .results import HEADLINE_METRICS, METRICS, Point, Result
+from .results import METRICS, Point, Result
 
 _FAILURES_SHOWN = 5
 _OUTPUT_LINES_SHOWN = 12
@@ -45,7 +45,7 @@ def _summary(data: Dataset) -> Table:
     study = data.plan.study
     sample = "one invocation each" if study.invocations == 1 else f"medians of {study.invocations} invocations"
     table = _table(f"{study.title}: {sample}", ["Workload", "Configuration"],
-                   [METRICS[metric].replace(" ", "\n") for metric in HEADLINE_METRICS])
+                   [METRICS[metric].replace(" ", "\n") for metric in data.headline_metrics])
     for point in data.plan.points:
         for index, config in enumerate(data.configs):
             table.add_row(point.label() if index == 0 else "", config, *_medians(data, point, config))
@@ -55,7 +55,7 @@ def _summary(data: Dataset) -> Table:
 def _medians(data: Dataset, point: Point, config: str) -> list[str]:
     if failures := data.failures(point, config):
         return [failures]
-    samples = [data.values(point, config, metric) for metric in HEADLINE_METRICS]
+    samples = [data.values(point, config, metric) for metric in data.headline_metrics]
     return [number(statistics.median(values)) if values else "-" for values in samples]
 
 

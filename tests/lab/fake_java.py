@@ -29,15 +29,14 @@ def answer_questions():
         sys.exit()
 
 
-def write_telemetry():
-    pauses = [float(length) for length in option("-Dpauses=", "").split(",") if length]
-    with open(option("-Xlog:gc:file=", os.devnull), "w") as log:
-        for number, length in enumerate(pauses):
-            log.write(f"[0.000s][info][gc] GC({number}) Pause Young (Allocation Failure) 9M->2M(16M) {length:.3f}ms\n")
+def write_statistics():
+    pauses = [{"name": "Young", "start_ms": 0, "duration_ms": float(length), "used_before_bytes": 9 << 20,
+               "used_after_bytes": 2 << 20} for length in option("-Dpauses=", "").split(",") if length]
+    gc = {"stall_total_ms": 0.5, "assist_total_ms": 0, "allocated_bytes": 0, "phases": {}, "concurrent_phases": {}}
     with open(option("-XX:StatsFile=", os.devnull), "w") as statistics:
-        json.dump({"schema": 1, "options": {"GC": option("-XX:GC=")},
-                   "gc": {"stall_total_ms": 0.5, "phases": {"copy": {"count": 1, "total_ms": sum(pauses)}}}},
-                  statistics)
+        json.dump({"schema": 1, "options": {"ParallelGCThreads": 1}, "gc": gc, "pauses": pauses,
+                   "memory": {"code_bytes": 2048},
+                   "cpu": {"process_ms": 9, "pause_ms": 4, "concurrent_ms": 0, "compiler_ms": 1}}, statistics)
 
 
 def finish():
@@ -60,5 +59,5 @@ if journal := option("-Djournal="):
                           "mark": os.environ.get("MARK"), "task": os.environ.get("SLURM_JOB_ID")}), file=file)
 while not os.path.exists(option("-Dgate=", "/")):
     time.sleep(0.02)
-write_telemetry()
+write_statistics()
 finish()

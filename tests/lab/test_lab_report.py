@@ -35,6 +35,10 @@ def invent_results(lab):
                         pauses, {"copy": paused}, machine=machine,
                         latency_ms={kind: dict(zip("p50 p90 p99 p99.9 p99.99 max".split(), np.geomspace(0.1, 20, 6)))
                                     for kind in ("simple", "metered-100ms")})
+        result.metrics |= {"measured_cpu_ms": 2 * time, "gc_cpu_ms": 400, "pause_cpu_ms": 100, "concurrent_cpu_ms": 290,
+                           "assist_total_ms": 10, "compiler_cpu_ms": 50, "stall_total_ms": 30}
+        result.concurrent_phases_ms = {"mark": 290}
+        result.work_ms = {"copy": [96, 1], "release": [4, 4]}
         if run.config == AWKWARD and run.point.heap_factor == 1 and run.invocation == 2:
             result = Result(run, "oom", output="<b>OutOfMemoryError</b>", machine=machine)
         folder.publish([result])
@@ -62,6 +66,19 @@ def test_each_mutator_has_its_own_overhead_baseline_and_a_failure_empties_the_ce
     assert overheads["2x, GC threads 1"][2] == "1.05"  # 2000 / (2000 - 100)
 
 
+def test_overhead_in_cpu_time_takes_out_all_the_work_of_the_collector(tables):
+    assert tables["cpu-overhead"][0][1][:2] == ["1.25", "1.25"]  # 2000 / (2000 - 400)
+
+
+def test_the_projection_follows_the_critical_path_and_names_its_longest_phase(tables):
+    # 100 / (5 + 95 / 8) and 100 / (5 + 95 / 64)
+    assert tables["projection"][0][1] == ["5", "5.93", "15.4", "release", "80"]
+
+
+def test_stalls_stand_beside_pauses_when_they_matter(tables):
+    assert tables["summary"][0][1][-1] == "30"
+
+
 def test_the_report_is_offline_complete_and_keeps_names_as_text(lab):
     invent_results(lab)
     assert lab("report", lab.out).status == 0
@@ -72,7 +89,7 @@ def test_the_report_is_offline_complete_and_keeps_names_as_text(lab):
     assert all((lab.out / link).exists() for link in re.findall(r'href="([^#"]+)"', page))
     assert {path.stem for path in (lab.out / "figures").iterdir() if path.read_bytes().startswith(b"%PDF")} == {
         "time", "total-pause", "overhead", "pause-percentiles", "latency-simple", "latency-metered-100ms", "mmu",
-        "occupancy", "phases", "scaling"}
+        "occupancy", "phases", "scaling", "total-stall", "cpu-overhead", "concurrent-phases", "cpu", "projection"}
     latex = (lab.out / "tables" / "summary.tex").read_text(encoding="utf-8")
     assert r"\_\textless{}script\textgreater{}\$x\textasciicircum{}2\$ \& 50\% \textbackslash{}é" in latex
 

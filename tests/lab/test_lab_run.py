@@ -214,6 +214,28 @@ def test_warm_up_stays_out_of_the_figures_on_hotspot(lab):
     assert warm["measured_ms"] == pytest.approx(warm["iteration_ms"], abs=1)
 
 
+def test_warm_up_stays_out_of_the_figures_on_winnow(lab):
+    assert lab.run(f"""
+        invocations = 1
+        heap_mb = [16]
+        gc_threads = [2]
+        size = "small"
+        [configs.scavenge]
+        java_home = '{BUILD / "jdk"}'
+        [workloads.trees]
+        iterations = 4
+        """).status == 0
+    [result] = lab.results()
+    metrics, whole_run = result.metrics, result.statistics
+    assert 0 < metrics["gc_count"] < whole_run["gc"]["count"] / 2
+    assert sum(result.phases_ms.values()) == pytest.approx(metrics["pause_total_ms"], abs=0.01)
+    assert 0 < metrics["gc_cpu_ms"] < metrics["measured_cpu_ms"] < metrics["cpu_ms"]
+    assert 0 < metrics["stall_total_ms"] < whole_run["gc"]["stall_total_ms"]
+    assert all(0 < pause.end_ms <= metrics["measured_ms"] for pause in result.pauses)
+    work, critical_path = result.work_ms["evacuate"]
+    assert 0 < critical_path <= work
+
+
 def test_the_built_launcher_compares_collectors_of_hotspot():
     done = subprocess.run([BUILD / "bin/winnow-lab", "compare", "--hotspot", "parallel,z", "--heap", "24",
                            "--invocations", "1", "--workloads", "list", "--size", "small"],

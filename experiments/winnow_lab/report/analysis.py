@@ -6,7 +6,8 @@ import numpy as np
 from ..dataset import Dataset
 from ..results import Point, Result
 from .intervals import Bootstrap, Estimate, Floats
-from .overhead import time_overheads
+from .overhead import overheads
+from .projection import Projection, project
 from .utilization import Timeline
 
 PAUSE_PERCENTILES = {"p50": 50, "p90": 90, "p99": 99, "p99.9": 99.9, "max": 100}
@@ -38,7 +39,16 @@ class Analysis:
 
     @functools.cached_property
     def overheads(self) -> dict[tuple[Point, str], Floats]:
-        return time_overheads(self.data, self.bootstrap)
+        return overheads(self.data, self.bootstrap, "measured_ms", "pause_total_ms")
+
+    @functools.cached_property
+    def cpu_overheads(self) -> dict[tuple[Point, str], Floats]:
+        return overheads(self.data, self.bootstrap, "measured_cpu_ms", "gc_cpu_ms")
+
+    @functools.cached_property
+    def projections(self) -> dict[tuple[Point, str], Projection]:
+        return {(point, config): projection for point in self.focus for config in self.data.configs
+                if (projection := project(self.data.passed(point, config), self.bootstrap))}
 
     @functools.cached_property
     def focus(self) -> list[Point]:

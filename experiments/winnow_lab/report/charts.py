@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..results import Point
+from ..results import Point, Result
 from .analysis import PAUSE_PERCENTILES, Analysis
-from .intervals import Estimate
+from .intervals import Estimate, Floats
+from .projection import WORKER_COUNTS
 
 _MMU_WINDOWS = 24
 _PHASES_SHOWN = 9
@@ -46,10 +47,21 @@ def all_charts(analysis: Analysis) -> list[Chart]:
     charts = [
         _against_heap(analysis, "time", "Time", "measured_ms"),
         _against_heap(analysis, "total-pause", "Total pause", "pause_total_ms"),
-        _overhead(analysis), _pause_percentiles(analysis),
+        _against_heap(analysis, "total-stall", "Total stall", "stall_total_ms"),
+        _overhead(analysis, "overhead", "time", "outside pauses", analysis.overheads),
+        _overhead(analysis, "cpu-overhead", "CPU time", "outside pauses, concurrent work and assists",
+                  analysis.cpu_overheads),
+        _pause_percentiles(analysis),
         _latency(analysis, "simple", "Simple latency", "A request's end less its start."),
         _latency(analysis, "metered-100ms", "Metered latency", "Includes queueing, with starts smoothed over 100 ms."),
-        _utilization(analysis), _occupancy(analysis), _phases(analysis), _scaling(analysis),
+        _utilization(analysis), _occupancy(analysis),
+        _breakdown(analysis, "phases", "Phase breakdown", "Pauses by Winnow's phases, or by their kinds in a log.",
+                   "Time (ms)", lambda result: result.phases_ms),
+        _breakdown(analysis, "concurrent-phases", "Concurrent phases", "Summed over the collector's threads.",
+                   "CPU time (ms)", lambda result: result.concurrent_phases_ms),
+        _breakdown(analysis, "cpu", "CPU time by activity", "The mutator's share includes its barriers.",
+                   "CPU time (ms)", _cpu_shares),
+        _scaling(analysis), _projection(analysis),
     ]
     for chart in charts:
         chart.panels = [panel for panel in chart.panels
@@ -88,16 +100,17 @@ def _against_heap(analysis: Analysis, name: str, quantity: str, metric: str) -> 
                  _heap_sweep(analysis, lambda point, config: analysis.mean(point, config, metric)))
 
 
-def _overhead(analysis: Analysis) -> Chart:
+def _overhead(analysis: Analysis, name: str, cost: str, distilled: str,
+              overheads: dict[tuple[Point, str], Floats]) -> Chart:
     def estimate(point: Point, config: str) -> Estimate | None:
-        draws = analysis.overheads.get((point, config))
+        draws = overheads.get((point, config))
         return None if draws is None else Estimate.of(draws)
 
-    return Chart("overhead", "Lower-bound overhead",
-                 "Time, over the least time outside pauses that the same VM took with any collector and heap. Each VM "
-                 "has its own baseline, so compare curves only within one VM.",
-                 "Heap (MB)", "Time / baseline", analysis.data.configs, _heap_sweep(analysis, estimate),
-                 y_range=(1, None))
+    return Chart(name, f"Lower-bound overhead in {cost}",
+                 f"The baseline is the least {cost} {distilled} that the same VM took with any collector and heap. "
+                 "Each VM has its own, so compare curves only within one VM.",
+                 "Heap (MB)", f"{cost[0].upper()}{cost[1:]} / baseline", analysis.data.configs,
+                 _heap_sweep(analysis, estimate), y_range=(1, None))
 
 
 def _pause_percentiles(analysis: Analysis) -> Chart:
@@ -146,28 +159,52 @@ def _occupancy(analysis: Analysis) -> Chart:
                  "Time (s)", "In use (MB)", analysis.data.configs, _at_focus(analysis, series), markers=False)
 
 
-def _phases(analysis: Analysis) -> Chart:
-    configs = analysis.data.configs
+def _cpu_shares(result: Result) -> dict[str, float]:
+    metrics = result.metrics
+    if "measured_cpu_ms" not in metrics:
+        return {}
+    shares = {"pauses": metrics["pause_cpu_ms"], "concurrent GC": metrics["concurrent_cpu_ms"],
+              "assists": metrics["assist_total_ms"], "compiler": metrics["compiler_cpu_ms"]}
+    return {"mutator": max(0, metrics["measured_cpu_ms"] - sum(shares.values())), **shares}
+
+
+def _breakdown(analysis: Analysis, name: str, title: str, meaning: str, y_label: str,
+               parts: Callable[[Result], dict[str, float]]) -> Chart:
+    """A bar for each configuration that reports these parts."""
+    configs = [config for config in analysis.data.configs
+               if any(parts(result) for point in analysis.focus for result in analysis.data.passed(point, config))]
     totals: defaultdict[str, float] = defaultdict(float)
     for result in (result for point in analysis.focus for config in configs
                    for result in analysis.data.passed(point, config)):
-        for phase, time in result.phases_ms.items():
+        for phase, time in parts(result).items():
             totals[phase] += time
     shown = sorted(totals, key=totals.__getitem__, reverse=True)[:_PHASES_SHOWN]
     members = {phase: [phase] for phase in shown}
     if rest := [phase for phase in totals if phase not in shown]:
-        members["other phases"] = rest
+        members["smaller phases"] = rest
 
     def estimate(point: Point, config: str, phases: list[str]) -> Estimate | None:
-        times = [sum(result.phases_ms.get(phase, 0) for phase in phases)
+        times = [sum(parts(result).get(phase, 0) for phase in phases)
                  for result in analysis.data.passed(point, config)]
         return Estimate.of(analysis.bootstrap.mean(times)) if any(times) else None
 
-    panels = [Panel(point.label(), {name: [(x, estimate(point, config, phases)) for x, config in enumerate(configs)]
-                                    for name, phases in members.items()})
+    panels = [Panel(point.label(), {label: [(x, estimate(point, config, phases)) for x, config in enumerate(configs)]
+                                    for label, phases in members.items()})
               for point in analysis.focus]
-    return Chart("phases", "Phase breakdown", f"By Winnow's phases, or by the kinds of pause in a log. {_AT_FOCUS}",
-                 "", "Time (ms)", list(members), panels, categories=configs, stacked=True)
+    return Chart(name, title, f"{meaning} {_AT_FOCUS}", "", y_label, list(members), panels, categories=configs,
+                 stacked=True)
+
+
+def _projection(analysis: Analysis) -> Chart:
+    def series(point: Point, config: str) -> Series:
+        projection = analysis.projections.get((point, config))
+        return list(enumerate(projection.speedups.values())) if projection else []
+
+    return Chart("projection", "Projected speed-up of pauses",
+                 "A projection, not a measurement: from each pause's work and critical path, with no limit on memory "
+                 f"bandwidth and no cost for more workers. {_AT_FOCUS}",
+                 "GC threads", "Projected speed-up", analysis.data.configs, _at_focus(analysis, series), log_y=True,
+                 categories=[str(workers) for workers in WORKER_COUNTS])
 
 
 def _scaling(analysis: Analysis) -> Chart:

@@ -137,8 +137,10 @@ def _label(axes: Any, chart: Chart, leftmost: bool) -> None:
 
 
 def _add_legend(figure: Any, chart: Chart, columns: int) -> None:
+    names = [name for name in chart.legend
+             if any(estimate for panel in chart.panels for _, estimate in panel.series[name])]
     handles = [Patch(color=_color(chart, name)) if chart.stacked else Line2D([], [], **_line_style(chart, name))
-               for name in chart.legend]
+               for name in names]
     # Matplotlib drops a label that begins with an underscore.
-    labels = [f" {name}" for name in chart.legend]
+    labels = [f" {name}" for name in names]
     figure.legend(handles, labels, loc="upper center", ncol=columns, borderaxespad=0, handletextpad=0.3)

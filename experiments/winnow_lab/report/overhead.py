@@ -23,14 +23,14 @@ def lower_bound_overhead(costs: Mapping[Key, Floats]) -> dict[Key, Floats]:
     return {key: cost[:, 0] / baseline[:, 1] for key, cost in costs.items()}
 
 
-def time_overheads(data: Dataset, bootstrap: Bootstrap) -> dict[tuple[Point, str], Floats]:
-    """Draws of the overhead in time, for each point and configuration that has one."""
+def overheads(data: Dataset, bootstrap: Bootstrap, total: str, plainly_gc: str) -> dict[tuple[Point, str], Floats]:
+    """Draws of the overhead in the metric `total`, for each point and configuration that has one."""
     sharing_a_baseline: defaultdict[object, dict[tuple[Point, str], Floats]] = defaultdict(dict)
     for point in data.plan.points:
         for config in data.plan.study.configs.values():
-            if paused := data.values(point, config.name, "pause_total_ms"):
-                totals = np.array(data.values(point, config.name, "measured_ms"))
-                costs = bootstrap.mean(np.column_stack([totals, totals - paused]))
+            if gc_costs := data.values(point, config.name, plainly_gc):
+                totals = np.array(data.values(point, config.name, total))
+                costs = bootstrap.mean(np.column_stack([totals, totals - gc_costs]))
                 sharing_a_baseline[point.workload, point.threads, _mutator(config)][point, config.name] = costs
     return {key: draws for costs in sharing_a_baseline.values() for key, draws in lower_bound_overhead(costs).items()}
 

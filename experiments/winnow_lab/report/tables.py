@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..formatting import number
 from ..ratios import best_baseline
-from ..results import HEADLINE_METRICS, METRICS, Point
+from ..results import METRICS, Point
 from ..study import Ratio
 from .analysis import PAUSE_PERCENTILES, Analysis
 from .intervals import Estimate, Floats, geometric_mean
@@ -34,7 +34,9 @@ def all_tables(analysis: Analysis) -> list[Table]:
     first, *others = study.configs
     ratios = study.ratios or [Ratio(name, [first], "measured_ms", None) for name in others]
     tables = [_ratios_overall(analysis, ratios), _summary(analysis), _ratios_by_point(analysis, ratios),
-              _suite_overhead(analysis), _pauses(analysis)]
+              _suite_overhead(analysis, "overhead", "time", analysis.overheads),
+              _suite_overhead(analysis, "cpu-overhead", "CPU time", analysis.cpu_overheads),
+              _pauses(analysis), _projection(analysis)]
     return [table for table in tables if table.rows]
 
 
@@ -52,10 +54,10 @@ def _summary(analysis: Analysis) -> Table:
         for index, config in enumerate(data.configs):
             failures = data.failures(point, config)
             cells = [Cell(failures)] if failures else [
-                _cell(analysis.mean(point, config, metric)) for metric in HEADLINE_METRICS]
+                _cell(analysis.mean(point, config, metric)) for metric in data.headline_metrics]
             rows.append(([point.label() if index == 0 else "", config], cells))
     return Table("summary", "Results", "Means over invocations.", ["Workload", "Configuration"],
-                 [METRICS[metric] for metric in HEADLINE_METRICS], rows)
+                 [METRICS[metric] for metric in data.headline_metrics], rows)
 
 
 def _ratio_draws(analysis: Analysis, ratio: Ratio, point: Point) -> Floats | None:
@@ -90,22 +92,22 @@ def _ratios_by_point(analysis: Analysis, ratios: list[Ratio]) -> Table:
                  ["Workload", "Configurations", "Metric"], ["Ratio", "Difference"], rows)
 
 
-def _suite_overhead(analysis: Analysis) -> Table:
+def _suite_overhead(analysis: Analysis, name: str, cost: str, overheads: dict[tuple[Point, str], Floats]) -> Table:
     suites: defaultdict[tuple[float, int], list[Point]] = defaultdict(list)
     for point in analysis.data.plan.points:
         if point.heap_factor:
             suites[point.heap_factor, point.gc_threads or 0].append(point)
 
     def overall(points: list[Point], config: str) -> Cell:
-        known = [analysis.overheads[point, config] for point in points if (point, config) in analysis.overheads]
+        known = [overheads[point, config] for point in points if (point, config) in overheads]
         return _cell(Estimate.of(geometric_mean(known)) if len(known) == len(points) else None)
 
     rows = [([f"{factor:g}x" + (f", GC threads {gc_threads}" if gc_threads else "")],
              [overall(points, config) for config in analysis.data.configs])
-            for (factor, gc_threads), points in sorted(suites.items())]
-    return Table("overhead", "Lower-bound overhead of the suite",
-                 "Geometric means of time over baseline; empty where a collector failed any workload. Each VM has its "
-                 "own baseline.", ["Heap"], analysis.data.configs, rows)
+            for (factor, gc_threads), points in sorted(suites.items()) if overheads]
+    return Table(name, f"Lower-bound overhead of the suite, in {cost}",
+                 f"Geometric means of {cost} over baseline; empty where a collector failed any workload or does not "
+                 "report it. Each VM has its own baseline.", ["Heap"], analysis.data.configs, rows)
 
 
 def _pauses(analysis: Analysis) -> Table:
@@ -119,3 +121,17 @@ def _pauses(analysis: Analysis) -> Table:
                 label = ""
     return Table("pauses", "Pauses", "Percentiles in ms, and bounded mutator utilisation, averaged over invocations.",
                  ["Workload", "Configuration"], [*PAUSE_PERCENTILES, f"BMU ({_BMU_WINDOW_MS} ms)"], rows)
+
+
+def _projection(analysis: Analysis) -> Table:
+    rows: list[tuple[list[str], list[Cell]]] = []
+    previous = None
+    for (point, config), projection in analysis.projections.items():
+        rows.append((["" if point == previous else point.label(), config],
+                     [_cell(projection.critical_percent), _cell(projection.speedups[8]), _cell(projection.speedups[64]),
+                      Cell(projection.limiting_phase), Cell(number(projection.limiting_percent))]))
+        previous = point
+    return Table("projection", "What limits the speed-up of pauses",
+                 "The speed-ups, over one GC thread, are projections. The limiting phase is the one with most of the "
+                 "critical path.", ["Workload", "Configuration"],
+                 ["Critical path (% of work)", "8 threads", "64 threads", "Limiting phase", "Its share (%)"], rows)
