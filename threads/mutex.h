@@ -68,6 +68,7 @@ template <class Block>
 void while_safe(Block block) {
   Thread* thread = Thread::current();
   if (thread == nullptr || !thread->is_running()) return block();
+  if (thread->before_waiting != nullptr) thread->before_waiting();
   const SafeScope safe(*thread);
   block();
 }

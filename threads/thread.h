@@ -88,6 +88,8 @@ class Thread {
   Atomic<uint64_t> bytes_granted;
   // The collector's work that this thread has done: entries in barrier buffers, and batches with their time.
   Atomic<uint64_t> logged_entries, assists, assist_time;
+  // If set, `while_safe` calls it before it blocks. Only the thread itself touches it.
+  void (*before_waiting)() = nullptr;
 
  private:
   friend class Handshake;

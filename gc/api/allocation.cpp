@@ -67,6 +67,11 @@ Span collect_and_acquire(size_t least, size_t most) {
   return span;
 }
 
+Span acquire_patiently(Thread& thread, size_t least, size_t most) {
+  const PossibleStall stall(thread);
+  return heap_state->collector->acquire_patiently(least, most);
+}
+
 void collect_for_stress() {
   const Locked locked(collection_mutex());
   Pause pause("GC Stress");
@@ -91,7 +96,7 @@ Object* allocate_slow(Thread& thread, size_t bytes) {
   next_tlab_size(thread) = 2 * tlab_size;
   const bool refill = bytes <= tlab_size / 2 && left <= tlab_size / kWasteDivisor;
   const size_t most = refill ? tlab_size : bytes;
-  Span span = heap_state->collector->acquire_patiently(bytes, most);
+  Span span = acquire_patiently(thread, bytes, most);
   if (span.empty() && heap_state->collects) span = collect_and_acquire(bytes, most);
   if (span.empty()) return nullptr;
   if (!refill) {

@@ -21,7 +21,7 @@ constexpr unsigned kSlotShift = std::countr_zero(sizeof(Slot));
 
 // One byte for each 2^shift bytes, from address zero to the end of the heap.
 struct Table {
-  Reservation memory;
+  std::unique_ptr<SideTableMemory> memory;
   unsigned shift = 0;
   Span heap;
   std::vector<bool> armed_blocks;  // empty unless the barrier logs
@@ -33,9 +33,9 @@ Table& table() {
 }
 
 uintptr_t reserve_table(Span heap, unsigned shift, bool logs) {
-  table() = {reserve_side_table((heap.end >> shift) + 1), shift, heap,
+  table() = {std::make_unique<SideTableMemory>((heap.end >> shift) + 1), shift, heap,
              std::vector<bool>(logs ? heap.size() / kBlockSize : 0)};
-  return table().memory.span().start;
+  return table().memory->span().start;
 }
 
 void count_slow_path(uintptr_t /*object*/) { slow_paths.add(); }
@@ -137,7 +137,7 @@ void rearm_extra_barrier(const Collector& collector) {
     const bool has_survivors = collector.is_allocated(block);
     if (!has_survivors && !bits.armed_blocks[index]) continue;
     bits.armed_blocks[index] = has_survivors;
-    std::memset(reinterpret_cast<void*>(bits.memory.span().start + (block >> bits.shift)), has_survivors ? 0xff : 0,
+    std::memset(reinterpret_cast<void*>(bits.memory->span().start + (block >> bits.shift)), has_survivors ? 0xff : 0,
                 kBlockSize >> bits.shift);
   }
 }

@@ -2,6 +2,7 @@
 
 #include "gc/kit/stress.h"
 #include "gc/telemetry/phase.h"
+#include "gc/telemetry/telemetry.h"
 #include "support/counter.h"
 #include "support/futex.h"
 

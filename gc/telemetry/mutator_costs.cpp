@@ -1,6 +1,7 @@
 #include "gc/telemetry/mutator_costs.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "gc/telemetry/timeline.h"
@@ -16,6 +17,14 @@ thread_local unsigned open_stalls = 0;
 Mutex mutex;
 MutatorCosts kept;  // all stalls, and the rest for threads that have left
 Nanoseconds longest_stall = 0;
+
+thread_local std::optional<Stall> realized_stall;
+
+void begin_waiting() {
+  if (current_activity() != Activity::kMutator) return;
+  Thread::current()->before_waiting = nullptr;
+  realized_stall.emplace();
+}
 
 template <class Read>
 void add_counts(MutatorCosts& total, Thread& thread, Read read) {
@@ -40,6 +49,12 @@ Stall::~Stall() {
   ++kept.stalls;
   kept.stall_time += time;
   longest_stall = std::max(longest_stall, time);
+}
+
+PossibleStall::PossibleStall(Thread& thread) : thread_(thread) { thread.before_waiting = begin_waiting; }
+
+PossibleStall::~PossibleStall() {
+  if (std::exchange(thread_.before_waiting, nullptr) == nullptr) realized_stall.reset();
 }
 
 MutatorCosts mutator_costs() {

@@ -7,7 +7,8 @@
 namespace winnow::gc {
 
 // Marks a running mutator's wait for memory, or a delay that paces it. Pauses that fall inside are not counted
-// again, and neither is a stall inside another. The kit marks every allocation that waits for a collection.
+// again, and neither is a stall inside another. The kit marks every allocation that collects, or waits in
+// `while_safe`.
 class Stall {
  public:
   Stall();
@@ -18,6 +19,18 @@ class Stall {
  private:
   const Nanoseconds start_;
   const Nanoseconds paused_before_;
+};
+
+// A scope that turns into a stall if the thread waits in it. Until then it reads no clock.
+class PossibleStall {
+ public:
+  explicit PossibleStall(Thread& thread);
+  ~PossibleStall();
+  PossibleStall(const PossibleStall&) = delete;
+  PossibleStall& operator=(const PossibleStall&) = delete;
+
+ private:
+  Thread& thread_;
 };
 
 // Marks a batch of the collector's work that a mutator does, such as emptying a barrier's buffer, marking or

@@ -18,6 +18,7 @@
 #include "gc/kit/pause.h"
 #include "gc/kit/stress.h"
 #include "gc/telemetry/phase.h"
+#include "gc/telemetry/telemetry.h"
 #include "support/futex.h"
 
 namespace winnow::gc {
@@ -274,6 +275,7 @@ class ConcurrentCopy final : public BlockCollector, private BackgroundWork {
       if (live <= kMostLiveBytes) sparse_blocks_.emplace_back(live, block);
     });
     if (!done) return;
+    count_live_bytes(live_bytes_);
     plan_relocation();
     announce_progress();
   }

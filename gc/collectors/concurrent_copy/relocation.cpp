@@ -6,6 +6,7 @@
 #include "gc/kit/slots.h"
 #include "gc/kit/stress.h"
 #include "gc/kit/thread_roots.h"
+#include "gc/telemetry/pause_record.h"
 #include "support/counter.h"
 #include "threads/locking.h"
 
@@ -101,6 +102,7 @@ std::vector<uintptr_t> Relocation::close_to_space() {
   const Locked locked(mutex_);
   for (const uintptr_t block : std::exchange(spare_blocks_, {})) blocks_.release(block_at(block));
   open_ = {};
+  for (const uintptr_t block : to_blocks_) count_copied_bytes(map_.live_bytes(block));
   return std::exchange(to_blocks_, {});
 }
 

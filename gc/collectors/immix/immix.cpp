@@ -12,6 +12,7 @@
 #include "gc/kit/pause.h"
 #include "gc/kit/stress.h"
 #include "gc/telemetry/phase.h"
+#include "gc/telemetry/telemetry.h"
 #include "support/options.h"
 
 namespace winnow::gc {
@@ -165,6 +166,7 @@ class Immix final : public BlockCollector {
   void collect_full(Pause& pause, Effort effort, size_t wanted) {
     trace_and_sweep(pause, rules(RootScope::kUnloading, effort), space_.defragmentation_candidates(free_block_bytes()),
                     forget_marks());
+    count_live_bytes(space_.live_bytes());
     sizer_.fit(space_.used(), wanted == 0 && effort != Effort::kUsual);
     room_after_full_ = room();
     is_too_fragmented_ = space_.used() - space_.live_bytes() > 2 * room();

@@ -3,6 +3,7 @@
 #include "gc/kit/forwarding.h"
 #include "gc/kit/stress.h"
 #include "gc/kit/tracing_loop.h"
+#include "gc/telemetry/pause_record.h"
 #include "support/counter.h"
 
 namespace winnow::gc {
@@ -18,7 +19,10 @@ constexpr uintptr_t kSlotTag = 1;
 class OpportunisticTrace::Worker final : public TraceWorker {
  public:
   explicit Worker(OpportunisticTrace& trace) : TraceWorker(trace), trace_(trace) {}
-  ~Worker() override { evacuated_bytes.add(static_cast<int64_t>(copied_)); }
+  ~Worker() override {
+    evacuated_bytes.add(static_cast<int64_t>(copied_));
+    count_copied_bytes(copied_);
+  }
 
   Object* trace_root(Object* object) override {
     const BlockKind kind = trace_.blocks_.kinds()[object];
