@@ -95,6 +95,31 @@ TEST(ConcurrentCopy, ThreadsAgreeOnOneCopy) {
   EXPECT_EQ(cycle_count("Full"), 0);
 }
 
+TEST_P(ConcurrentCycles, StartByThemselvesAsTheOldGenerationFills) {
+  const int64_t before = counter_value("gc.concurrent_cycles");
+  const MockHost host(with({"-VerifyHeap", "MaxTenuringThreshold=0"}));
+  Mutator thread;
+  constexpr uint32_t kEntries = 4000;
+  thread.registers[0] = thread.make(host.shapes.array, 0, kEntries);
+  for (uint32_t step = 0; counter_value("gc.concurrent_cycles") < before + 3; ++step) {
+    Object* entry = thread.make(host.shapes.bytes, step, 500);
+    store(thread, thread.registers[0], slot_offset(step % kEntries), entry);
+    ASSERT_LT(step, 100000000);
+  }
+}
+
+TEST_P(ConcurrentCycles, GiveWayToACompactionWhenAnAllocationFails) {
+  const int64_t before = counter_value("gc.concurrent_mode_failures");
+  MockHost host(with({"+ExplicitGCInvokesConcurrent"}));
+  const CycleDriver driver;
+  const std::jthread random_mutators([&] { run_random_mutators(host, {.threads = 2, .steps = 60000}); });
+  Mutator thread;
+  for (int attempt = 0; counter_value("gc.concurrent_mode_failures") < before + 10; ++attempt) {
+    ASSERT_LT(attempt, 100000);
+    ASSERT_EQ(thread.make(host.shapes.bytes, 0, heap_usage().max), nullptr);
+  }
+}
+
 // A long list keeps the marker busy, while the only reference to a victim moves from its far end to its near one.
 void hide_objects_from_the_marker(const MockHost& host, bool with_barrier) {
   Mutator thread;

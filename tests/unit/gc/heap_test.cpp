@@ -155,6 +155,19 @@ TEST_P(Generations, ForgetRootsOnceTheirObjectsAreOld) {
   EXPECT_EQ(id_of(load_root(thread, cell)), 7);
 }
 
+TEST_P(Generations, CopyLongLivedObjectsLittleMoreThanOnce) {
+  const MockHost host(with({"-VerifyHeap", "MaxHeapSize=64m", "InitialHeapSize=64m", "MaxNewSize=8m"}));
+  Mutator thread;
+  const int64_t before = counter_value("gc.copied_bytes");
+  constexpr size_t kRounds = 40;
+  constexpr size_t kNodes = 5000;
+  for (size_t round = 0; round < kRounds; ++round) {
+    grow_list(host, thread, kNodes);
+    thread.churn(host, 1);
+  }
+  EXPECT_LT(counter_value("gc.copied_bytes") - before, kRounds * kNodes * host.shapes.node->base_size * 3 / 2);
+}
+
 TEST_P(Generations, ReclaimLargeArraysWithoutAFullCollection) {
   const MockHost host(with());
   Mutator thread;
