@@ -9,6 +9,11 @@ namespace {
 using ConcurrentCycles = CollectorTest;
 WINNOW_TEST_ON(ConcurrentCycles, kConcurrentCollectors);
 
+// Those that end marking in a remark pause, and count their failures.
+using MostlyConcurrentCycles = CollectorTest;
+const std::vector<std::string> kMostlyConcurrentCollectors{"cms", "region"};
+WINNOW_TEST_ON(MostlyConcurrentCycles, kMostlyConcurrentCollectors);
+
 // Runs cycles one after another while it lives.
 class CycleDriver {
  public:
@@ -108,7 +113,7 @@ TEST_P(ConcurrentCycles, StartByThemselvesAsTheOldGenerationFills) {
   }
 }
 
-TEST_P(ConcurrentCycles, GiveWayToACompactionWhenAnAllocationFails) {
+TEST_P(MostlyConcurrentCycles, GiveWayToACompactionWhenAnAllocationFails) {
   const int64_t before = counter_value("gc.concurrent_mode_failures");
   MockHost host(with({"+ExplicitGCInvokesConcurrent"}));
   const CycleDriver driver;
@@ -121,7 +126,8 @@ TEST_P(ConcurrentCycles, GiveWayToACompactionWhenAnAllocationFails) {
 }
 
 // A long list keeps the marker busy, while the only reference to a victim moves from its far end to its near one.
-void hide_objects_from_the_marker(const MockHost& host, bool with_barrier) {
+TEST_P(ConcurrentCycles, FindAnObjectThatMovesBehindTheMarker) {
+  const MockHost host(with({"+ExplicitGCInvokesConcurrent"}));
   Mutator thread;
   thread.registers[1] = thread.registers[0] = thread.make(host.shapes.node, 0);
   for (int count = 0; count < 100000; ++count) {
@@ -133,7 +139,7 @@ void hide_objects_from_the_marker(const MockHost& host, bool with_barrier) {
   thread.registers[1] = nullptr;
   collect(thread, Request::kMetadata);
 
-  const int64_t end = counter_value("gc.concurrent_cycles") + (with_barrier ? 20 : 2000);
+  const int64_t end = counter_value("gc.concurrent_cycles") + 20;
   const CycleDriver driver;
   while (counter_value("gc.concurrent_cycles") < end) {
     thread.poll();
@@ -141,24 +147,30 @@ void hide_objects_from_the_marker(const MockHost& host, bool with_barrier) {
     Object* to = from;
     while (Object* next = load(thread, to, slot_offset(0))) to = next;
     if (load(thread, from, slot_offset(1)) == nullptr) std::swap(from, to);
-    victim = load(thread, from, slot_offset(1));
-    ASSERT_EQ(id_of(victim), 7);
-    for (const auto& [holder, value] : {std::pair<Object*, Object*>{to, victim}, {from, nullptr}}) {
-      with_barrier ? store(thread, holder, slot_offset(1), value)
-                   : DirectOps::store_slot(holder->address() + slot_offset(1), Slot::encode(value));
+    for (; !thread.poll_requested() && counter_value("gc.concurrent_cycles") < end; std::swap(from, to)) {
+      victim = load(thread, from, slot_offset(1));
+      ASSERT_EQ(id_of(victim), 7);
+      store(thread, to, slot_offset(1), victim);
+      store(thread, from, slot_offset(1), nullptr);
     }
   }
 }
 
-TEST_P(ConcurrentCycles, FindAnObjectThatMovesBehindTheMarker) {
-  const MockHost host(with({"+ExplicitGCInvokesConcurrent"}));
-  hide_objects_from_the_marker(host, true);
-}
-
-TEST_P(ConcurrentCycles, WithoutTheBarrierTheVerifierFindsItUnmarked) {
+TEST_P(MostlyConcurrentCycles, TheVerifierFindsALiveObjectLeftUnmarked) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
-  EXPECT_DEATH(hide_objects_from_the_marker(MockHost(with({"+ExplicitGCInvokesConcurrent"})), false),
-               "(takes its target for dead|missed barrier).*Node.slot1");
+  const auto revive_without_barriers = [] {
+    MockHost host(with({"+ExplicitGCInvokesConcurrent"}));
+    Mutator thread;
+    thread.registers[0] = thread.make(host.shapes.node, 0);
+    thread.registers[1] = thread.make(host.shapes.node, 7);
+    collect(thread, Request::kMetadata);
+    const Object* victim = std::exchange(thread.registers[1], nullptr);
+    host.before_thread_scan = [&] {
+      if (current_phase() == "remark") thread.registers[0]->slot(slot_offset(1))->bits = Slot::encode(victim);
+    };
+    collect(thread, Request::kExplicit);
+  };
+  EXPECT_DEATH(revive_without_barriers(), "after.*takes its target for dead.*Node.slot1");
 }
 
 }  // namespace

@@ -139,6 +139,7 @@ const Shape* MockHost::node_owned_by(RootSet* set) {
 }
 
 void MockHost::scan_thread(Thread& thread, ThreadRootVisitor& visitor) {
+  before_thread_scan();
   auto& mutator = static_cast<Mutator&>(thread);
   for (Object*& root : mutator.registers) visitor.visit(&root);
   if (mutator.running_set != nullptr) visitor.reach(*mutator.running_set);

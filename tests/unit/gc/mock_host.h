@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <array>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -55,6 +56,7 @@ class MockHost final : public Host {
 
   Shapes shapes{};
   Atomic<int64_t> clock_ms;
+  std::function<void()> before_thread_scan = [] {};
 
  private:
   Shape* add_shape(const char* name, const Shape& layout);
