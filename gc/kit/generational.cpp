@@ -2,10 +2,7 @@
 
 #include <numeric>
 
-#include "gc/kit/compaction.h"
-#include "gc/kit/marking.h"
 #include "gc/kit/stress.h"
-#include "gc/telemetry/phase.h"
 
 namespace winnow::gc {
 namespace {
@@ -115,16 +112,7 @@ Evacuated Generational::collect_young(Pause& pause, const Extras& extras) {
 }
 
 void Generational::collect_full(Pause& pause, Effort effort, size_t wanted) {
-  const Nanoseconds start = monotonic_time();
-  Marking marking(environment_, pool_, rules(RootScope::kUnloading, effort), blocks_, live_map_,
-                  MarkingScope::kWholeHeap);
-  {
-    const Phase phase("mark");
-    marking.trace_strong(pause.world());
-  }
-  marking.trace_weak();
-  const bool thorough = effort == Effort::kLastDitch || (effort == Effort::kWholeHeap && wanted != 0);
-  const Compacted result = compact(environment_, pause.world(), pool_, blocks_, live_map_, sizer_.capacity(), thorough);
+  const Compacted result = mark_and_compact(pause, effort, wanted, live_map_);
 
   // Nothing is young now.
   nursery_.take(survivor_blocks_, large_survivors_);
@@ -136,10 +124,6 @@ void Generational::collect_full(Pause& pause, Effort effort, size_t wanted) {
   take_dirty_chunks();
   old_space().reset();
   for (const Span gap : result.gaps) old_space().give_back(gap, 0);
-
-  sizer_.count_collection(start);
-  sizer_.fit(blocks_.used(), wanted == 0 && effort != Effort::kUsual);
-  sizer_.grow_to(blocks_.used() + footprint(wanted));
   room_after_full_ = free_bytes();
 }
 

@@ -72,8 +72,9 @@ def test_the_template_runs_on_an_installed_winnow(tmp_path: Path) -> None:
 
 
 @pytest.mark.parametrize("tier", ["-Xint", "-Xcomp"])
-def test_the_tutorial_collector_promotes(tutorial: Path, folder: Path, tier: str) -> None:
-    assert statistics_of(WINNOW, tier, f"-XX:GC={tutorial}", cwd=folder)["gc"]["promoted_bytes"] > 0
+def test_the_tutorial_collector_logs_and_evacuates(tutorial: Path, folder: Path, tier: str) -> None:
+    gc = statistics_of(WINNOW, tier, f"-XX:GC={tutorial}", cwd=folder)["gc"]
+    assert gc["phases"]["evacuate"]["count"] > 0 and gc["barriers"]["logged_entries"] > 0
 
 
 def test_the_tutorial_collector_passes_on_the_mock_host(tutorial: Path, folder: Path) -> None:
