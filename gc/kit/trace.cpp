@@ -71,7 +71,7 @@ class Trace::Closure {
       worker.alone = !has_tasks() && stealing.is_only_one_active(index);
       const size_t done = step(worker);
       if (done != 0) {
-        count_steps(done, worker.alone);
+        count_steps(done, sharing(worker));
         stealing.offer_if_wanted(index, worker.stack, done);
       } else if (!stealing.find_work(index, worker.stack)) {
         return;
@@ -84,6 +84,11 @@ class Trace::Closure {
 
  private:
   bool has_tasks() const { return next_task_.load(kSeqCst) < task_count_; }
+
+  Sharing sharing(const TraceWorker& worker) const {
+    if (worker.alone) return Sharing::kAlone;
+    return worker.stack.has_at_least(2) || has_tasks() ? Sharing::kPossible : Sharing::kChain;
+  }
 
   bool run_task(TraceWorker& worker) {
     if (!has_tasks()) return false;

@@ -29,7 +29,7 @@ void WorkerPool::for_each(size_t count, size_t grain, FunctionRef<void(size_t)> 
   run(std::min<size_t>(size_, count / grain), [&](unsigned) {
     for (size_t first = 0; (first = next.fetch_add(grain, kRelaxed)) < count;) {
       for (size_t index = first; index < std::min(first + grain, count); ++index) work(index);
-      count_steps(1, false);
+      count_steps(1);
     }
   });
 }

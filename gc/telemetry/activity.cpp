@@ -111,7 +111,14 @@ void retire_meter(void* /*meter*/) {
 
 }  // namespace
 
-void set_measuring(bool is_wanted) { measuring.store(is_wanted, kRelaxed); }
+void set_measuring(bool is_wanted) {
+  measuring.store(is_wanted, kRelaxed);
+  static bool has_started = false;
+  if (!is_wanted || std::exchange(has_started, true)) return;
+  // The launcher's first thread has loaded the VM, and will never attach.
+  const Nanoseconds own = thread_cpu_time();
+  meters().of_dead[static_cast<size_t>(Activity::kMutator)].cpu += process_cpu_time() - own;
+}
 bool is_measuring() { return measuring.load(kRelaxed); }
 Nanoseconds measured_cpu_time() { return is_measuring() ? thread_cpu_time() : 0; }
 

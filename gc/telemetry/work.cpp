@@ -83,7 +83,10 @@ ParallelRegion::~ParallelRegion() {
   }
   Nanoseconds span = std::ranges::max(tallies_, {}, &WorkerTally::work).work;
   if (sum.steps != 0) {
-    const double share = static_cast<double>(std::max<int64_t>(sum.lone_steps, 1)) / static_cast<double>(sum.steps);
+    // Lone steps follow one another, whoever takes them. Chains on different workers may overlap.
+    const int64_t chain = std::ranges::max(tallies_, {}, &WorkerTally::chain_steps).chain_steps;
+    const double share =
+        static_cast<double>(std::max<int64_t>(sum.lone_steps + chain, 1)) / static_cast<double>(sum.steps);
     span = static_cast<Nanoseconds>(share * static_cast<double>(sum.work));
   }
   led_regions = led_regions + Work{.serial = leader_cpu_ - thread_cpu_time(), .parallel = sum.work, .span = span};
@@ -93,10 +96,11 @@ ParallelRegion::~ParallelRegion() {
   for (size_t worker = 0; worker < tallies_.size(); ++worker) add(totals(tallies_.size())[worker], tallies_[worker]);
 }
 
-void count_steps(size_t steps, bool alone) {
+void count_steps(size_t steps, Sharing sharing) {
   if (own_tally == nullptr) return;
   own_tally->steps += static_cast<int64_t>(steps);
-  if (alone) own_tally->lone_steps += static_cast<int64_t>(steps);
+  if (sharing == Sharing::kChain) own_tally->chain_steps += static_cast<int64_t>(steps);
+  if (sharing == Sharing::kAlone) own_tally->lone_steps += static_cast<int64_t>(steps);
 }
 
 void count_steal() {

@@ -36,6 +36,7 @@ struct alignas(kCacheLineSize) WorkerTally {
   Nanoseconds work = 0;  // CPU time
   Nanoseconds idle = 0;  // elapsed time in regions, before joining, between pieces of work and after the last
   int64_t steps = 0;
+  int64_t chain_steps = 0;
   int64_t lone_steps = 0;
   int64_t steals = 0;
 };
@@ -59,10 +60,16 @@ class ParallelRegion {
   std::vector<WorkerTally> tallies_;  // empty when not measuring
 };
 
+enum class Sharing : uint8_t {
+  kPossible,
+  kChain,  // the worker had nothing to offer, though others had work of their own
+  kAlone,  // the others had no work, and could get none
+};
+
 // A worker reports with these, which touch only its own tally. Outside a region they do nothing.
-// Steps are pieces of work of about equal cost. `alone` says that the other workers could get none meanwhile. A
-// region that reports no steps is taken to use no more workers than it had.
-void count_steps(size_t steps, bool alone);
+// Steps are pieces of work of about equal cost. A region that reports no steps is taken to use no more workers than it
+// had.
+void count_steps(size_t steps, Sharing sharing = Sharing::kPossible);
 void count_steal();
 
 // Marks a worker's wait for work, or for another worker.

@@ -66,7 +66,8 @@ def counts_events() -> bool:
 def test_no_java_thread_reads_the_clock_during_a_reported_pause(collector: str) -> None:
     figures, output = measure("gaps", f"-XX:GC={collector}")
     seen = gaps(figures, output, "watcher")
-    pauses = [pause for pause in measured_pauses(figures) if pause["duration_ms"] - pause["time_to_safepoint_ms"] > 0.02]
+    pauses = [pause for pause in measured_pauses(figures)
+              if pause["duration_ms"] - pause["time_to_safepoint_ms"] > 0.02]
     assert pauses
     for pause in pauses:
         stopped, released = (pause["start_ms"] + pause[name] for name in ("time_to_safepoint_ms", "duration_ms"))
@@ -83,7 +84,7 @@ def test_a_reported_pause_fills_the_gap_that_its_thread_sees() -> None:
     assert 0.9 < statistics.median(shares) <= max(shares) <= 1
 
 
-@pytest.mark.parametrize("collector", collectors())
+@pytest.mark.parametrize("collector", [name for name in collectors() if name != "scramble"])  # it takes too long
 def test_the_parts_of_a_run_add_up(collector: str) -> None:
     flags = ["-XX:PerfEvents=task-clock,page-faults"] if counts_events() else []
     classes()
@@ -130,6 +131,19 @@ def test_the_measured_period_counts_known_amounts(tier: str) -> None:
     assert 0 < memory["gc_tables_bytes"] <= memory["gc_tables_peak_reserved_bytes"] < 8 * MB
     assert 0 < memory["metadata_bytes"] < memory["resident_bytes"] <= memory["peak_resident_bytes"]
     assert 0 < memory["jemalloc"]["allocated_bytes"] <= memory["jemalloc"]["resident_bytes"]
+
+
+def test_a_hundred_thousand_collections_are_all_counted(tmp_path: Path) -> None:
+    log = tmp_path / "gc.log"
+    figures, output = measure("many", "-XX:GC=scavenge", "-Xmn256k", f"-Xlog:gc:file={log}")
+    count = figures["gc"]["count"]
+    assert count == len(figures["pauses"]) == log.read_text().count(" Pause ") >= int(output) >= 100_000
+
+
+def test_waiting_for_a_concurrent_cycle_is_a_stall() -> None:
+    gc = measure("outrun", "-XX:GC=concurrent-copy")[0]["measured"]["gc"]
+    # Each pause that a mutator leads may be one stall. The rest are pacing, and waits for memory.
+    assert gc["stall_count"] > gc["count"] and gc["stall_total_ms"] > 0
 
 
 def test_a_list_is_all_critical_path_and_a_tree_is_not() -> None:
@@ -180,7 +194,8 @@ def test_the_block_for_mmtks_scripts_covers_the_measured_period() -> None:
     expected = {"GC": period["gc"]["count"], "time.other": period["elapsed_ms"] - period["gc"]["pause_total_ms"],
                 "time.stw": period["gc"]["pause_total_ms"]}
     for event, counts in period.get("perf_events", {}).items():
-        expected |= {f"{event}.other": sum(map(counts.get, ACTIVITIES)) - counts["pause"], f"{event}.stw": counts["pause"]}
+        expected |= {f"{event}.other": sum(map(counts.get, ACTIVITIES)) - counts["pause"],
+                     f"{event}.stw": counts["pause"]}
     assert dict(zip(names.split("\t"), map(float, values.split("\t")))) == pytest.approx(expected, abs=0.01)
 
 

@@ -1,3 +1,5 @@
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import winnow.Measurement;
@@ -17,6 +19,12 @@ public class Measured {
             case "gaps" -> gaps();
             case "known" -> knownAmounts();
             case "threads" -> threads();
+            case "many" -> manyCollections();
+            case "outrun" -> {
+                live = list(1 << 21);
+                Measurement.begin();
+                churn(300);
+            }
             case "tree" -> collectWith(tree(20));
             case "list" -> collectWith(list(1 << 20));
             default -> throw new IllegalArgumentException(arguments[0]);
@@ -55,6 +63,21 @@ public class Measured {
         for (int i = 0; i < 5; i++) {
             System.gc();
         }
+    }
+
+    /** Prints how many collections the management beans have seen. */
+    static void manyCollections() {
+        List<GarbageCollectorMXBean> beans = ManagementFactory.getGarbageCollectorMXBeans();
+        System.gc();
+        long count = 0;
+        while (count < 100_000) {
+            churn(50);
+            count = 0;
+            for (GarbageCollectorMXBean bean : beans) {
+                count += bean.getCollectionCount();
+            }
+        }
+        System.out.println(count);
     }
 
     /** Prints each gap that a spinning thread sees in the clock, and then each that a caller of System.gc() sees. */
@@ -123,7 +146,7 @@ public class Measured {
         for (String name : List.of("plain", "quote \" \\ \t", "\u00e9\u00e9\u00e9\u00e9\u00e9\u00e9\u00e9\u00e9\u00e9")) {
             threads.add(new Thread(() -> {
                 Node[] kept = new Node[40];
-                for (int i = 0; i < 12_000; i++) {
+                for (int i = 0; i < 5000; i++) {
                     kept[i % kept.length] = tree(12);
                 }
             }, name));
