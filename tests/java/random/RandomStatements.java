@@ -92,7 +92,7 @@ final class RandomStatements extends RandomExpressions {
   private void statement() {
     spend();
     int depth = 1 + random.nextInt(4);
-    switch (random.nextInt(nesting < 4 && fuel > 0 ? 25 : 13)) {
+    switch (random.nextInt(nesting < 4 && fuel > 0 ? 30 : 13)) {
       case 0, 1, 2, 3, 4 -> {
         Local local = variables.isEmpty() ? newLocal("I") : variables.get(random.nextInt(variables.size()));
         expression(local.type(), depth);
@@ -113,6 +113,9 @@ final class RandomStatements extends RandomExpressions {
       case 16, 17, 18, 19 -> loop();
       case 20 -> choice(depth);
       case 21 -> jump(depth);
+      case 22, 23 -> aliasedAccesses();
+      case 24, 25 -> arrayWalk();
+      case 26 -> guardedLoop();
       default -> {
         if (operandsPending) loop();
         else if (oneIn(2)) tryCatch();
@@ -127,6 +130,100 @@ final class RandomStatements extends RandomExpressions {
     push(value);
     store(local);
     return local;
+  }
+
+  private Local computed(String type, int depth) {
+    Local local = newLocal(type);
+    expression(type, depth);
+    store(local);
+    return local;
+  }
+
+  /** The first value or the second, by one bit of some int. */
+  private Local either(String type, Runnable first, Runnable second) {
+    Local local = newLocal(type);
+    Label otherwise = new Label();
+    Label end = new Label();
+    leaf("I");
+    apply(1 << random.nextInt(3), IAND);
+    code.visitJumpInsn(IFEQ, otherwise);
+    first.run();
+    code.visitJumpInsn(GOTO, end);
+    code.visitLabel(otherwise);
+    second.run();
+    code.visitLabel(end);
+    store(local);
+    return local;
+  }
+
+  /** Reads and writes one field or element, through two variables that sometimes name the same object. */
+  private void aliasedAccesses() {
+    String type = anyElement(random);
+    String holder = oneIn(3) ? "[" + type : NODE;
+    Local first = computed(holder, 1);
+    Local[] holders = {first, either(holder, () -> load(first), () -> leaf(holder))};
+    for (int count = 3 + random.nextInt(5); count > 0; count--) {
+      boolean isWrite = oneIn(2);
+      load(pick(holders));
+      if (!holder.equals(NODE)) push(random.nextInt(2));
+      if (isWrite) expression(onStack(type), random.nextInt(2));
+      if (holder.equals(NODE)) {
+        code.visitFieldInsn(isWrite ? PUTFIELD : GETFIELD, NODE_CLASS, type.substring(0, 1), type);
+      } else {
+        code.visitInsn(opcode(type, isWrite ? IASTORE : IALOAD));
+      }
+      if (!isWrite) note(onStack(type));
+      if (oneIn(6)) block();
+    }
+  }
+
+  /** A loop whose test proves only half of the bounds check: the index may start below zero, or overflow. */
+  private void arrayWalk() {
+    if (weight > Model.LENGTH || cost > MAX_COST) return;
+    String type = anyElement(random);
+    Local array = computed("[" + type, 1);
+    Local index = either("I", () -> push(oneIn(6) ? -1 : 1), () -> push(0));
+    Label end = new Label();
+    Label top = here();
+    load(index);
+    load(array);
+    code.visitInsn(ARRAYLENGTH);
+    code.visitJumpInsn(IF_ICMPGE, end);
+    weight *= Model.LENGTH;
+    load(array);
+    load(index);
+    if (oneIn(2)) {
+      expression(onStack(type), 2);
+      code.visitInsn(opcode(type, IASTORE));
+    } else {
+      code.visitInsn(opcode(type, IALOAD));
+      note(onStack(type));
+    }
+    if (oneIn(2)) block();
+    weight /= Model.LENGTH;
+    load(index);
+    apply(oneIn(12) ? Integer.MAX_VALUE : 1 + random.nextInt(2), IADD);
+    store(index);
+    code.visitJumpInsn(GOTO, top);
+    code.visitLabel(end);
+  }
+
+  /** A loop with an invariant load, which only a test inside the loop makes safe. */
+  private void guardedLoop() {
+    Local node = either(NODE, () -> code.visitInsn(ACONST_NULL), () -> leaf(NODE));
+    Local counter = initialized(0);
+    Label end = new Label();
+    Label top = here();
+    load(node);
+    code.visitJumpInsn(IFNULL, end);
+    load(node);
+    code.visitFieldInsn(GETFIELD, NODE_CLASS, "J", "J");
+    note("J");
+    code.visitIincInsn(counter.slot(), 1);
+    load(counter);
+    push(3);
+    code.visitJumpInsn(IF_ICMPLT, top);
+    code.visitLabel(end);
   }
 
   private void arrayCopy() {
