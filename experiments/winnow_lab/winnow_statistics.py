@@ -35,7 +35,7 @@ def _add_totals(result: Result, totals: dict[str, Any], is_parallel: bool) -> No
     result.metrics |= {
         "stall_total_ms": gc["stall_total_ms"], "assist_total_ms": gc["assist_total_ms"],
         "measured_cpu_ms": cpu["process_ms"],
-        "gc_cpu_ms": cpu["pause_ms"] + cpu["concurrent_ms"] + gc["assist_total_ms"],
+        "gc_cpu_ms": cpu["pause_ms"] + cpu["concurrent_ms"],
         "pause_cpu_ms": cpu["pause_ms"], "concurrent_cpu_ms": cpu["concurrent_ms"],
         "compiler_cpu_ms": cpu["compiler_ms"], "allocated_mb": gc["allocated_bytes"] / _MB}
     result.phases_ms = {name: phase["total_ms"] for name, phase in gc["phases"].items()}

@@ -35,9 +35,9 @@ def invent_results(lab):
                         pauses, {"copy": paused}, machine=machine,
                         latency_ms={kind: dict(zip("p50 p90 p99 p99.9 p99.99 max".split(), np.geomspace(0.1, 20, 6)))
                                     for kind in ("simple", "metered-100ms")})
-        result.metrics |= {"measured_cpu_ms": 2 * time, "gc_cpu_ms": 400, "pause_cpu_ms": 100, "concurrent_cpu_ms": 290,
+        result.metrics |= {"measured_cpu_ms": 2 * time, "gc_cpu_ms": 400, "pause_cpu_ms": 100, "concurrent_cpu_ms": 300,
                            "assist_total_ms": 10, "compiler_cpu_ms": 50, "stall_total_ms": 30}
-        result.concurrent_phases_ms = {"mark": 290}
+        result.concurrent_phases_ms = {"mark": 300}
         result.work_ms = {"copy": [96, 1], "release": [4, 4]}
         if run.config == AWKWARD and run.point.heap_factor == 1 and run.invocation == 2:
             result = Result(run, "oom", output="<b>OutOfMemoryError</b>", machine=machine)

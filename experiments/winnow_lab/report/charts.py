@@ -49,8 +49,7 @@ def all_charts(analysis: Analysis) -> list[Chart]:
         _against_heap(analysis, "total-pause", "Total pause", "pause_total_ms"),
         _against_heap(analysis, "total-stall", "Total stall", "stall_total_ms"),
         _overhead(analysis, "overhead", "time", "outside pauses", analysis.overheads),
-        _overhead(analysis, "cpu-overhead", "CPU time", "outside pauses, concurrent work and assists",
-                  analysis.cpu_overheads),
+        _overhead(analysis, "cpu-overhead", "CPU time", "outside pauses and concurrent work", analysis.cpu_overheads),
         _pause_percentiles(analysis),
         _latency(analysis, "simple", "Simple latency", "A request's end less its start."),
         _latency(analysis, "metered-100ms", "Metered latency", "Includes queueing, with starts smoothed over 100 ms."),
@@ -59,7 +58,7 @@ def all_charts(analysis: Analysis) -> list[Chart]:
                    "Time (ms)", lambda result: result.phases_ms),
         _breakdown(analysis, "concurrent-phases", "Concurrent phases", "Summed over the collector's threads.",
                    "CPU time (ms)", lambda result: result.concurrent_phases_ms),
-        _breakdown(analysis, "cpu", "CPU time by activity", "The mutator's share includes its barriers.",
+        _breakdown(analysis, "cpu", "CPU time by activity", "The mutator's share includes its barriers and assists.",
                    "CPU time (ms)", _cpu_shares),
         _scaling(analysis), _projection(analysis),
     ]
@@ -164,7 +163,7 @@ def _cpu_shares(result: Result) -> dict[str, float]:
     if "measured_cpu_ms" not in metrics:
         return {}
     shares = {"pauses": metrics["pause_cpu_ms"], "concurrent GC": metrics["concurrent_cpu_ms"],
-              "assists": metrics["assist_total_ms"], "compiler": metrics["compiler_cpu_ms"]}
+              "compiler": metrics["compiler_cpu_ms"]}
     return {"mutator": max(0, metrics["measured_cpu_ms"] - sum(shares.values())), **shares}
 
 
