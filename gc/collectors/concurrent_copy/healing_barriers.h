@@ -31,12 +31,16 @@ struct HealingBarriers : BlockBarriers<Self> {
     load(ops, holder, slot);
     return BlockBarriers<Self>::exchange(ops, holder, slot, value);
   }
-  void copy(Thread& thread, Object* source, Slot* from, Object* /*target*/, Slot* to, size_t count) const {
+  // Only the update reads young objects. Whatever the collector may be reading is written a slot at a time.
+  void copy(Thread& thread, Object* source, Slot* from, Object* target, Slot* to, size_t count) const {
+    if (!relocation.is_active() && BlockKinds{this->kinds}[target] == BlockKind::kYoung)
+      return copy_slots(from, to, count);
     DirectOps ops(&thread);
-    for (size_t index = 0; relocation.is_active() && index < count; ++index) {
-      load(ops, source->address(), reinterpret_cast<uintptr_t>(from + index));
+    for (size_t step = 0; step < count; ++step) {
+      const size_t index = to < from ? step : count - 1 - step;
+      const uintptr_t value = load(ops, source->address(), reinterpret_cast<uintptr_t>(from + index));
+      DirectOps::store_slot(reinterpret_cast<uintptr_t>(to + index), DirectOps::encode(value));
     }
-    copy_slots(from, to, count);
   }
 
   Relocation& relocation;

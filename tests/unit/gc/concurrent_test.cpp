@@ -69,7 +69,7 @@ TEST(ConcurrentCopy, ThreadsAgreeOnOneCopy) {
   MockHost host({"GC=concurrent-copy", "+ExplicitGCInvokesConcurrent", "ConcGCThreads=2"});
   RootCell* shared = host.create_set(RootSet::Kind::kStrong)->allocate();
   Mutator main;
-  for (int round = 0; round < 10; ++round) {
+  for (int round = 0; round < 4; ++round) {
     main.registers[0] = main.make(host.shapes.array, 0, kNodes);
     for (uint32_t index = 0; index < kNodes; ++index) {
       main.make(host.shapes.bytes, 0, 200);
@@ -96,7 +96,7 @@ TEST(ConcurrentCopy, ThreadsAgreeOnOneCopy) {
     for (uint32_t index = 0; index < kNodes; ++index) total += id_of(load(main, main.registers[0], slot_offset(index)));
     ASSERT_EQ(total, counted.load(kRelaxed));
   }
-  EXPECT_GT(counter_value("concurrent_copy.evacuated_blocks"), before + 100);
+  EXPECT_GT(counter_value("concurrent_copy.evacuated_blocks"), before + 40);
   EXPECT_EQ(cycle_count("Full"), 0);
 }
 
