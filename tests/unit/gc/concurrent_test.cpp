@@ -89,6 +89,7 @@ TEST(ConcurrentCopy, ThreadsAgreeOnOneCopy) {
       }
     };
     std::vector<std::jthread> threads;
+    threads.reserve(3);
     for (int index = 0; index < 3; ++index) threads.emplace_back(count);
     collect(main, Request::kExplicit);
     while_safe([&] { threads.clear(); });

@@ -283,6 +283,7 @@ void run_random_mutators(MockHost& host, const RandomRun& run) {
     store_root(mutator, shared, mutator.make(host.shapes.array, 0, kSharedSlots));
   }
   std::vector<std::jthread> threads;
+  threads.reserve(run.threads);
   for (unsigned index = 0; index < run.threads; ++index) {
     // Threads finish at different times, and so leave with entries in their buffers while others collect.
     threads.emplace_back(
