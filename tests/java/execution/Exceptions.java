@@ -112,10 +112,12 @@ public class Exceptions {
     for (Object source : subjects) {
       for (Object target : subjects) Forge.show("arraycopy", () -> copy(source, 0, target, 0, 4));
     }
-    int[][] ranges = {{-1, 0, 1}, {0, -1, 1}, {0, 0, -1}, {2, 0, 3}, {0, 2, 3}, {4, 4, 0}, {5, 0, 0}, {1, 1, Integer.MAX_VALUE},
+    int[][] ranges = {{-1, 0, 1}, {0, -1, 1}, {0, 0, -1}, {2, 0, 3}, {0, 2, 3}, {4, 4, 0}, {5, 0, 0}, {1, 1,
+        Integer.MAX_VALUE},
         {0, 1, 3}, {1, 0, 3}};
     for (int[] range : ranges) {
-      for (Supplier<Object> maker : List.<Supplier<Object>>of(() -> new char[] {'a', 'b', 'c', 'd'}, () -> new Long[] {1L, 2L, 3L, 4L})) {
+      for (Supplier<Object> maker
+          : List.<Supplier<Object>>of(() -> new char[] {'a', 'b', 'c', 'd'}, () -> new Long[] {1L, 2L, 3L, 4L})) {
         Hot.show("arraycopy " + Arrays.toString(range), () -> {
           Object array = maker.get();
           return copy(array, range[0], array, range[1], range[2]);
@@ -137,7 +139,8 @@ public class Exceptions {
     Hot.show("lock released", () -> trace(Exceptions::throwLocked) != null && Thread.holdsLock(Exceptions.class));
     Hot.show("finally", Exceptions::overridden);
     Forge.show("deep trace", () -> depth(2000));
-    Forge.show("refilled", () -> Arrays.toString(((Supplier<Throwable>) Custom::new).get().fillInStackTrace().getStackTrace()));
+    Forge.show("refilled",
+        () -> Arrays.toString(((Supplier<Throwable>) Custom::new).get().fillInStackTrace().getStackTrace()));
     Forge.show("unwritable", () -> new Throwable("", null, false, false) {}.getStackTrace().length);
     Forge.show("own thread", () -> Arrays.toString(Thread.currentThread().getStackTrace()));
     try (AutoCloseable resource = Exceptions::throwLocked) {

@@ -37,7 +37,8 @@ public class SidePaths {
       churn = new byte[3000];
     }
     long sum = 0;
-    for (Holder holder : holders) sum = sum * 3 + ((int[]) (holder.value != null ? holder.value : holder.array[MIDDLE]))[0];
+    for (Holder holder : holders) sum = sum * 3
+        + ((int[]) (holder.value != null ? holder.value : holder.array[MIDDLE]))[0];
     System.out.println(name + " " + sum);
   }
 

@@ -76,7 +76,8 @@ public class StackOverflow {
         action.run();
       } catch (Throwable e) {
         while (e.getCause() != null) e = e.getCause();
-        System.out.println(title + ": " + e + " " + Thread.holdsLock(LOCK) + " " + Thread.holdsLock(StackOverflow.class));
+        System.out.println(title + ": " + e + " " + Thread.holdsLock(LOCK) + " "
+            + Thread.holdsLock(StackOverflow.class));
       }
     }
   }
@@ -98,7 +99,8 @@ public class StackOverflow {
     overflow("reflection", () -> { reflective(); return null; });
     overflow("handle", () -> { throughHandle(); return null; });
     overflow("privileged", StackOverflow::privileged);
-    overflow("proxy", Proxy.newProxyInstance(null, new Class<?>[] {Runnable.class}, (self, method, none) -> self.toString())::toString);
+    overflow("proxy", Proxy.newProxyInstance(null, new Class<?>[] {Runnable.class},
+        (self, method, none) -> self.toString())::toString);
     overflow("faults", () -> faultOnTheWayUp(null, new int[] {100}));
     System.out.println("every finally ran: " + (entered == left));
 

@@ -125,61 +125,83 @@ public class UnusualBytecode implements Opcodes {
     show("pop2", a + b + d + "pop2; " + wide + "pop2; gc; areturn");
     show("a local changes under its copy on the stack",
         d + "astore 1; aload 1; iload 0; " + a + "astore 1; iinc 0 5; gc; box; join; aload 1; join; areturn");
-    show("locals swapped through the stack", a + "astore 1; " + d + "astore 2; : top; aload 1; aload 2; astore 1; astore 2; gc; "
+    show("locals swapped through the stack",
+        a + "astore 1; " + d + "astore 2; : top; aload 1; aload 2; astore 1; astore 2; gc; "
         + "iinc 0 -1; iload 0; ifge top; aload 1; aload 2; join; areturn");
     show("half a long overwritten", wide + "lstore 1; " + d + "astore 2; gc; aload 2; areturn");
-    show("a slot that is an int on one path", "iload 0; ifeq other; " + a + "astore 1; goto end; : other; int 305419897; "
+    show("a slot that is an int on one path",
+        "iload 0; ifeq other; " + a + "astore 1; goto end; : other; int 305419897; "
         + "istore 1; : end; gc; " + d + "areturn");
-    show("wide", d + "astore 300; " + wide + "lstore 301; iload 0; istore 399; iinc 399 -30000; gc; aload 300; lload 301; "
+    show("wide", d + "astore 300; " + wide
+        + "lstore 301; iload 0; istore 399; iinc 399 -30000; gc; aload 300; lload 301; "
         + "iload 399; i2l; ladd; text; join; areturn");
-    show("goto_w and jsr_w", d + "goto far; : back; areturn; : sub; astore 300; gc; ret 300; nops 33000; : far; jsr sub; goto back");
+    show("goto_w and jsr_w",
+        d + "goto far; : back; areturn; : sub; astore 300; gc; ret 300; nops 33000; : far; jsr sub; goto back");
 
     show("a loop with operands pending", a + wide + d + "int 40; istore 1; : top; gc; iinc 1 -1; iload 1; ifgt top; "
         + "astore 2; text; join; aload 2; join; areturn");
-    show("a long loop that keeps its state on the stack", d + "lconst_0; int 3000; : top; dup_x2; i2l; ladd; dup2_x1; pop2; "
+    show("a long loop that keeps its state on the stack",
+        d + "lconst_0; int 3000; : top; dup_x2; i2l; ladd; dup2_x1; pop2; "
         + "iconst_1; isub; dup; ifgt top; pop; gc; text; join; areturn");
-    show("a loop with two entries", d + "int 3000; istore 1; iload 0; ifeq middle; : top; iinc 0 3; : middle; iinc 1 -1; "
+    show("a loop with two entries",
+        d + "int 3000; istore 1; iload 0; ifeq middle; : top; iinc 0 3; : middle; iinc 1 -1; "
         + "iload 1; ifgt top; gc; iload 0; box; join; areturn");
     show("a loop at the first instruction", ": top; iinc 0 7; iload 0; int 5000; if_icmplt top; " + d + "areturn");
-    show("an unconstructed object on the stack", "new; dup; gc; iload 0; ifeq zero; int 7; goto make; : zero; int 8; : make; "
+    show("an unconstructed object on the stack",
+        "new; dup; gc; iload 0; ifeq zero; int 7; goto make; : zero; int 8; : make; "
         + "init; gc; areturn");
-    show("an unconstructed object in locals", "new; astore 1; aload 1; astore 2; gc; aload 1; iload 0; init; gc; aload 2; areturn");
+    show("an unconstructed object in locals",
+        "new; astore 1; aload 1; astore 2; gc; aload 1; iload 0; init; gc; aload 2; areturn");
     show("an object that is never constructed", "new; gc; pop; " + d + "areturn");
 
-    show("a subroutine over slots of two types", a + "astore 1; jsr sub; aload 1; int 305419897; istore 1; astore 3; jsr sub; "
+    show("a subroutine over slots of two types",
+        a + "astore 1; jsr sub; aload 1; int 305419897; istore 1; astore 3; jsr sub; "
         + "aload 3; iload 1; box; join; areturn; : sub; astore 2; gc; ret 2");
-    show("a return address on the stack", d + "jsr sub; areturn; : sub; gc; swap; " + a + "join; swap; astore 1; ret 1");
-    show("nested subroutines", d + "astore 3; jsr outer; jsr outer; aload 3; areturn; : outer; astore 1; jsr inner; jsr inner; "
+    show("a return address on the stack",
+        d + "jsr sub; areturn; : sub; gc; swap; " + a + "join; swap; astore 1; ret 1");
+    show("nested subroutines",
+        d + "astore 3; jsr outer; jsr outer; aload 3; areturn; : outer; astore 1; jsr inner; jsr inner; "
         + "ret 1; : inner; astore 2; aload 3; " + a + "join; astore 3; gc; ret 2");
-    show("a return from two levels", "jsr outer; " + d + "areturn; : outer; astore 1; jsr inner; " + a + "areturn; : inner; pop; ret 1");
-    show("a subroutine left by a jump", ": top; jsr sub; " + a + "areturn; : sub; astore 1; iinc 0 -1; iload 0; ifgt out; ret 1; "
+    show("a return from two levels",
+        "jsr outer; " + d + "areturn; : outer; astore 1; jsr inner; " + a + "areturn; : inner; pop; ret 1");
+    show("a subroutine left by a jump",
+        ": top; jsr sub; " + a + "areturn; : sub; astore 1; iinc 0 -1; iload 0; ifgt out; ret 1; "
         + ": out; gc; " + b + "areturn");
-    show("a subroutine that catches", "try from to handler; jsr sub; jsr sub; " + d + "areturn; : sub; astore 1; : from; int 6; iload 0; "
+    show("a subroutine that catches",
+        "try from to handler; jsr sub; jsr sub; " + d + "areturn; : sub; astore 1; : from; int 6; iload 0; "
         + "idiv; istore 0; : to; ret 1; : handler; gc; pop; iinc 0 2; goto to");
 
-    show("a handler that code falls into", "try from to handler; : from; int 1; iload 0; idiv; pop; aconst_null; : to; : handler; gc; "
+    show("a handler that code falls into",
+        "try from to handler; : from; int 1; iload 0; idiv; pop; aconst_null; : to; : handler; gc; "
         + "ifnull fell; " + a + "areturn; : fell; " + b + "areturn");
-    show("a handler that covers itself", "try handler to handler; aconst_null; : handler; pop; gc; iinc 0 1; iload 0; int 4; idiv; "
+    show("a handler that covers itself",
+        "try handler to handler; aconst_null; : handler; pop; gc; iinc 0 1; iload 0; int 4; idiv; "
         + "int 1; swap; idiv; : to; " + d + "areturn");
-    show("a throw drops pending operands", "try from to handler; " + d + "astore 1; : from; " + a + wide + "aconst_null; athrow; : to; "
+    show("a throw drops pending operands",
+        "try from to handler; " + d + "astore 1; : from; " + a + wide + "aconst_null; athrow; : to; "
         + ": handler; gc; pop; aload 1; areturn");
     show("an empty switch", "iload 0; lookupswitch only; : only; " + d + "areturn");
     show("unreachable code", d + "areturn; iconst_0; athrow");
 
-    show("locks released out of order", a + "astore 1; " + d + "astore 2; aload 1; monitorenter; aload 2; monitorenter; aload 1; "
+    show("locks released out of order",
+        a + "astore 1; " + d + "astore 2; aload 1; monitorenter; aload 2; monitorenter; aload 1; "
         + "monitorexit; gc; aload 2; monitorexit; aload 2; areturn");
     show("a lock that is not held", d + "dup; monitorexit; areturn");
-    show("a lock taken in a loop", d + "astore 1; int 500; istore 2; : up; aload 1; monitorenter; iinc 2 -1; iload 2; ifgt up; gc; "
+    show("a lock taken in a loop",
+        d + "astore 1; int 500; istore 2; : up; aload 1; monitorenter; iinc 2 -1; iload 2; ifgt up; gc; "
         + ": down; aload 1; monitorexit; iinc 2 1; iload 2; int 500; if_icmplt down; aload 1; areturn");
 
     String big = "iload 0; int 98687; iadd; ";
-    for (String type : "Z B C S".split(" ")) show("a wide value returned as " + type, big + "call " + type + "; box; areturn");
+    for (String type : "Z B C S".split(" ")) show("a wide value returned as " + type,
+        big + "call " + type + "; box; areturn");
     show("a wide value in a boolean", big + "putstatic flag Z; getstatic flag Z; box; areturn");
     show("a wide value in a byte", big + "putstatic small B; getstatic small B; box; areturn");
     for (int type : new int[] {T_BOOLEAN, T_BYTE}) {
-      show("bastore into type " + type, "int 1; newarray " + type + "; dup; iconst_0; " + big + "bastore; iconst_0; baload; box; areturn");
+      show("bastore into type " + type,
+          "int 1; newarray " + type + "; dup; iconst_0; " + big + "bastore; iconst_0; baload; box; areturn");
     }
-    show("some of the dimensions", "int 2; iload 0; multianewarray [[[I 2; iconst_1; aaload; arraylength; box; areturn");
+    show("some of the dimensions",
+        "int 2; iload 0; multianewarray [[[I 2; iconst_1; aaload; arraylength; box; areturn");
     show("a negative length behind a zero", "iconst_0; iload 0; ineg; multianewarray [[J 2; arraylength; box; areturn");
   }
 }

@@ -6,10 +6,12 @@ import jdk.internal.org.objectweb.asm.*;
 /** Dynamic constants, call sites and handle constants: their arguments, their caching and their failures. */
 public class Bootstraps implements Opcodes {
   static final String PREFIX = "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;Ljava/lang/invoke/TypeDescriptor;";
-  static final Handle BOOTSTRAP = new Handle(H_INVOKESTATIC, "Bootstraps", "bootstrap", PREFIX + "[Ljava/lang/Object;)Ljava/lang/Object;", false);
+  static final Handle BOOTSTRAP = new Handle(H_INVOKESTATIC, "Bootstraps", "bootstrap",
+      PREFIX + "[Ljava/lang/Object;)Ljava/lang/Object;", false);
   public static int runs;
 
-  public static Object bootstrap(MethodHandles.Lookup lookup, String name, TypeDescriptor type, Object... arguments) throws Exception {
+  public static Object bootstrap(MethodHandles.Lookup lookup, String name, TypeDescriptor type,
+      Object... arguments) throws Exception {
     runs++;
     Object value = switch (name) {
       case "exception" -> throw new Exception("from the bootstrap method");
@@ -60,7 +62,8 @@ public class Bootstraps implements Opcodes {
   public static void main(String[] args) throws Exception {
     String object = "Ljava/lang/Object;";
     Handle field = new Handle(H_GETSTATIC, "Bootstraps", "runs", "I", false);
-    Object[] arguments = {1, 2L, 3f, 4.0, "five", Type.getType("[I"), Type.getMethodType("(J)V"), field, dynamic("first", "J", 6)};
+    Object[] arguments = {1, 2L, 3f, 4.0, "five", Type.getType("[I"), Type.getMethodType("(J)V"), field,
+        dynamic("first", "J", 6)};
     for (String name : new String[] {"plain", "exception", "error", "linkage", "none", "mistyped"}) {
       constant("constant " + name, dynamic(name, object));
       site(name);
@@ -74,7 +77,8 @@ public class Bootstraps implements Opcodes {
     for (Object[] primitive : new Object[][] {{"I", -7}, {"J", -7}, {"F", 1.5f}, {"D", 2L}}) {
       show("primitive " + primitive[0], code -> {
         code.visitLdcInsn(dynamic("first", (String) primitive[0], primitive[1]));
-        code.visitMethodInsn(INVOKESTATIC, "java/lang/String", "valueOf", "(" + primitive[0] + ")Ljava/lang/String;", false);
+        code.visitMethodInsn(INVOKESTATIC, "java/lang/String", "valueOf", "(" + primitive[0] + ")Ljava/lang/String;",
+            false);
       });
     }
     show("two sites of one entry", code -> {

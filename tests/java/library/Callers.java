@@ -35,7 +35,8 @@ public class Callers {
   }
 
   static long count(int depth) {
-    return depth > 0 ? count(depth - 1) : WALKER.walk(frames -> frames.filter(frame -> frame.getMethodName().equals("count")).count());
+    return depth > 0 ? count(depth - 1)
+        : WALKER.walk(frames -> frames.filter(frame -> frame.getMethodName().equals("count")).count());
   }
 
   static Object check(AccessControlContext context) {
@@ -52,17 +53,20 @@ public class Callers {
   public static void main(String[] args) throws Throwable {
     Hot.show("frames", () -> frames(WALKER));
     for (Set<Option> options : List.of(Set.<Option>of(), Set.of(Option.SHOW_REFLECT_FRAMES))) {
-      Forge.show("reflective", () -> Callers.class.getMethod("frames", StackWalker.class).invoke(null, StackWalker.getInstance(options)));
+      Forge.show("reflective", () ->
+          Callers.class.getMethod("frames", StackWalker.class).invoke(null, StackWalker.getInstance(options)));
     }
     Forge.show("hidden", () -> StackWalker.getInstance(Option.SHOW_HIDDEN_FRAMES)
         .walk(frames -> frames.map(StackWalker.StackFrame::getMethodName).toList()));
     Hot.show("details", () -> WALKER.walk(frames -> frames.skip(1).findFirst())
-        .map(f -> List.of(f.getDeclaringClass(), f.getMethodType(), f.getDescriptor(), f.getFileName(), f.isNativeMethod())));
+        .map(f -> List.of(f.getDeclaringClass(), f.getMethodType(), f.getDescriptor(), f.getFileName(),
+        f.isNativeMethod())));
     Forge.show("many batches", () -> count(700));
     Forge.show("escaped stream", () -> WALKER.walk(frames -> frames).count());
     Hot.show("caller", Other::caller);
     Hot.show("caller through reflection", () -> Other.class.getMethod("caller").invoke(null));
-    Hot.show("caller through a handle", () -> MethodHandles.lookup().findStatic(Other.class, "caller", MethodType.methodType(Object.class)).invoke());
+    Hot.show("caller through a handle", () ->
+        MethodHandles.lookup().findStatic(Other.class, "caller", MethodType.methodType(Object.class)).invoke());
     Hot.show("lookup", MethodHandles::lookup);
     Hot.show("lookup through reflection", () -> MethodHandles.class.getMethod("lookup").invoke(null));
     Hot.show("context", () -> new Context().classes());

@@ -85,11 +85,15 @@ public class Handles {
   static void direct() throws Throwable {
     Derived derived = new Derived(4);
     MethodType text = methodType(String.class);
-    for (MethodHandle handle : List.of(LOOKUP.findVirtual(Named.class, "name", text), LOOKUP.findVirtual(Base.class, "name", text),
+    for (MethodHandle handle
+        : List.of(LOOKUP.findVirtual(Named.class, "name", text), LOOKUP.findVirtual(Base.class, "name", text),
         LOOKUP.findVirtual(Base.class, "size", methodType(int.class)), LOOKUP.findVirtual(Base.class, "who", text),
-        LOOKUP.findVirtual(Named.class, "hidden", text), LOOKUP.findVirtual(Named.class, "getClass", methodType(Class.class)),
-        Derived.lookup().findSpecial(Base.class, "who", text, Derived.class), LOOKUP.unreflect(Named.class.getMethod("size")),
-        LOOKUP.findGetter(Derived.class, "fixed", int.class), LOOKUP.unreflectGetter(Derived.class.getDeclaredField("real")))) {
+        LOOKUP.findVirtual(Named.class, "hidden", text),
+        LOOKUP.findVirtual(Named.class, "getClass", methodType(Class.class)),
+        Derived.lookup().findSpecial(Base.class, "who", text, Derived.class),
+        LOOKUP.unreflect(Named.class.getMethod("size")),
+        LOOKUP.findGetter(Derived.class, "fixed", int.class),
+        LOOKUP.unreflectGetter(Derived.class.getDeclaredField("real")))) {
       Hot.show(LOOKUP.revealDirect(handle).toString(), () -> handle.invoke(derived));
       Forge.show("  on null", () -> handle.invoke(null)  == null);
       Forge.show("  on another class", () -> handle.invoke((Object) "text"));
@@ -97,9 +101,12 @@ public class Handles {
     MethodHandle constructor = LOOKUP.findConstructor(Derived.class, methodType(void.class, int.class));
     Hot.show("constructor", () -> ((Derived) constructor.invokeExact(8)).size());
     Forge.show("inexact", () -> (Object) constructor.invokeExact(8L));
-    Hot.show("array clone", () -> ((int[]) LOOKUP.findVirtual(int[].class, "clone", methodType(Object.class)).invoke(new int[3])).length);
-    Hot.show("native", () -> (int) LOOKUP.findStatic(Float.class, "floatToRawIntBits", methodType(int.class, float.class)).invokeExact(1f));
-    Forge.show("caller-sensitive", () -> LOOKUP.findStatic(Class.class, "forName", methodType(Class.class, String.class)).invoke("Handles"));
+    Hot.show("array clone", () ->
+        ((int[]) LOOKUP.findVirtual(int[].class, "clone", methodType(Object.class)).invoke(new int[3])).length);
+    Hot.show("native", () -> (int) LOOKUP.findStatic(Float.class, "floatToRawIntBits",
+        methodType(int.class, float.class)).invokeExact(1f));
+    Forge.show("caller-sensitive",
+        () -> LOOKUP.findStatic(Class.class, "forName", methodType(Class.class, String.class)).invoke("Handles"));
     MethodHandle lazy = LOOKUP.findStatic(Lazy.class, "get", methodType(int.class));
     System.out.println("Lazy is found");
     Hot.show("lazy", () -> (int) lazy.invokeExact());
@@ -110,18 +117,22 @@ public class Handles {
     Forge.show("static", () -> LOOKUP.findVirtual(Lazy.class, "get", methodType(int.class)));
     Forge.show("static field", () -> LOOKUP.findGetter(Lazy.class, "value", int.class));
     Forge.show("private", () -> LOOKUP.findVirtual(String.class, "isLatin1", methodType(boolean.class)));
-    Forge.show("public lookup", () -> MethodHandles.publicLookup().findStatic(Handles.class, "add", methodType(int.class, int.class, int.class)));
+    Forge.show("public lookup", () ->
+        MethodHandles.publicLookup().findStatic(Handles.class, "add", methodType(int.class, int.class, int.class)));
     Forge.show("final field", () -> LOOKUP.unreflectSetter(Point.class.getDeclaredField("x")));
     Forge.show("abstract class", () -> LOOKUP.findConstructor(Base.class, methodType(void.class)).invoke());
     Forge.show("primitive class", () -> LOOKUP.findVirtual(int.class, "toString", text));
-    Forge.show("reflective call", () -> MethodHandle.class.getMethod("invoke", Object[].class).invoke(lazy, (Object) null));
+    Forge.show("reflective call",
+        () -> MethodHandle.class.getMethod("invoke", Object[].class).invoke(lazy, (Object) null));
   }
 
   static void combined() throws Throwable {
-    MethodHandle all = LOOKUP.findStatic(Handles.class, "all", methodType(String.class, boolean.class, byte.class, char.class,
+    MethodHandle all = LOOKUP.findStatic(Handles.class, "all",
+        methodType(String.class, boolean.class, byte.class, char.class,
         short.class, int.class, long.class, float.class, double.class, Object.class));
     MethodHandle add = LOOKUP.findStatic(Handles.class, "add", methodType(int.class, int.class, int.class));
-    Hot.show("exact", () -> (String) all.invokeExact(true, (byte) -1, '\u00ff', (short) -2, 3, 4L, 5f, 6.0, (Object) "seven"));
+    Hot.show("exact",
+        () -> (String) all.invokeExact(true, (byte) -1, '\u00ff', (short) -2, 3, 4L, 5f, 6.0, (Object) "seven"));
     Hot.show("spread", () -> all.invokeWithArguments(true, (byte) 1, 'c', (byte) 2, 'd', 4, 5L, 6f, null));
     MethodHandle narrowed = MethodHandles.explicitCastArguments(add, methodType(byte.class, double.class, long.class));
     Hot.show("cast", () -> (byte) narrowed.invokeExact(100.9, 100L));
@@ -130,10 +141,13 @@ public class Handles {
     MethodHandle parse = LOOKUP.findStatic(Integer.class, "parseInt", methodType(int.class, String.class));
     MethodHandle caught = MethodHandles.catchException(parse, NumberFormatException.class,
         MethodHandles.dropArguments(MethodHandles.constant(int.class, -1), 0, Exception.class));
-    MethodHandle guarded = MethodHandles.guardWithTest(LOOKUP.findVirtual(String.class, "isEmpty", methodType(boolean.class)),
-        MethodHandles.empty(parse.type()), MethodHandles.filterReturnValue(caught, MethodHandles.insertArguments(add, 0, 100)));
+    MethodHandle guarded = MethodHandles.guardWithTest(LOOKUP.findVirtual(String.class, "isEmpty",
+        methodType(boolean.class)),
+        MethodHandles.empty(parse.type()),
+        MethodHandles.filterReturnValue(caught, MethodHandles.insertArguments(add, 0, 100)));
     for (String input : List.of("12", "x", "")) Hot.show("guard", () -> (int) guarded.invokeExact(input));
-    MethodHandle many = LOOKUP.findStatic(Arrays.class, "hashCode", methodType(int.class, int[].class)).asCollector(int[].class, 250);
+    MethodHandle many = LOOKUP.findStatic(Arrays.class, "hashCode",
+        methodType(int.class, int[].class)).asCollector(int[].class, 250);
     Forge.show("250 arguments", () -> many.invokeWithArguments(java.util.Collections.nCopies(250, 3)));
 
     for (int value = 1; value < 4; value++) {
@@ -167,8 +181,10 @@ public class Handles {
     Hot.show("fields", () -> {
       Derived d = new Derived(1);
       total.setRelease(1L << 40);
-      return Arrays.asList(small.getAndAdd(d, (byte) 200), small.getAndBitwiseXor(d, (byte) 1), small.compareAndSet(d, (byte) -55, (byte) 9),
-          d.small, real.compareAndExchange(d, -0.0, 1.0), real.getAndAdd(d, 2.5), real.getOpaque(d), text.compareAndSet(d, null, "a"),
+      return Arrays.asList(small.getAndAdd(d, (byte) 200), small.getAndBitwiseXor(d, (byte) 1),
+          small.compareAndSet(d, (byte) -55, (byte) 9),
+          d.small, real.compareAndExchange(d, -0.0, 1.0), real.getAndAdd(d, 2.5), real.getOpaque(d),
+          text.compareAndSet(d, null, "a"),
           text.getAndSet(d, "b"), text.compareAndExchangeAcquire(d, "c", "d"), total.getAndAdd(-1), Derived.total);
     });
     Forge.show("element type", () -> element.getAndSet(new String[1], 0, 1));
@@ -192,7 +208,8 @@ public class Handles {
     Hot.show("capturing", () -> ((LongUnaryOperator & Serializable) x -> x * captured).applyAsLong(6));
     Hot.show("constructor reference", () -> ((IntFunction<List<String>>) ArrayList::new).apply(3));
     Hot.show("bound receiver", () -> ((Supplier<Object>) new Derived(2)::who).get());
-    Hot.show("record", () -> new Point(1, -0.0, null) + " " + new Point(1, 2, "p").hashCode() + new Point(1, 2, "p").equals(new Point(1, 2, "p")));
+    Hot.show("record", () -> new Point(1, -0.0, null) + " " + new Point(1, 2, "p").hashCode()
+        + new Point(1, 2, "p").equals(new Point(1, 2, "p")));
     Hot.show("concatenation", () -> "\u0001" + captured + '\u20ac' + 1.5f + (byte) captured + null + (captured > 0));
   }
 }

@@ -82,9 +82,11 @@ public class References {
     for (int i = 0; i < 2000; i += 2) strong.set(i, null);
     await("half are cleared", () -> weak.stream().filter(each -> each.refersTo(null)).count() == 1000);
     for (int i = 0; i < 1000; i++) queue.remove();
-    System.out.println("the rest follow their objects: " + (queue.poll() == null && weak.get(1999).get() == strong.get(1999)));
+    System.out.println("the rest follow their objects: "
+        + (queue.poll() == null && weak.get(1999).get() == strong.get(1999)));
     weak.get(1).clear();
-    System.out.println("by hand: " + weak.get(1).get() + " " + weak.get(3).enqueue() + " " + weak.get(3).enqueue() + " " + weak.get(3).get()
+    System.out.println("by hand: " + weak.get(1).get() + " " + weak.get(3).enqueue() + " " + weak.get(3).enqueue()
+        + " " + weak.get(3).get()
         + " " + (queue.poll() == weak.get(3)));
 
     SoftReference<Object> soft = new SoftReference<>(new int[1]);
@@ -97,7 +99,8 @@ public class References {
     List<Reference<Object>> watchers = watchRiser(queue);
     await("risen", () -> risen != null);
     System.gc();
-    System.out.println("weak is cleared first: " + watchers.get(0).refersTo(null) + ", phantom waits: " + watchers.get(1).refersTo(risen)
+    System.out.println("weak is cleared first: " + watchers.get(0).refersTo(null) + ", phantom waits: "
+        + watchers.get(1).refersTo(risen)
         + ", intact: " + risen.payload[0] + ", get: " + watchers.get(1).get());
     risen = null;
     await("phantom", () -> watchers.get(1).refersTo(null));

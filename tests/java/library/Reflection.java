@@ -99,29 +99,37 @@ public class Reflection {
   }
 
   static <T> String sorted(T[] items, Function<T, Object> describe) {
-    return items == null ? "none" : Arrays.stream(items).map(describe).map(String::valueOf).sorted().toList().toString();
+    return items == null ? "none"
+        : Arrays.stream(items).map(describe).map(String::valueOf).sorted().toList().toString();
   }
 
   /** The order of an annotation's members is not specified. */
   static String notes(AnnotatedElement element) {
     Note note = element.getAnnotation(Note.class);
-    return note == null ? "" : " " + List.of(note.value(), note.big(), Arrays.toString(note.reals()), note.precise(), note.letter(),
+    return note == null ? "" : " "
+        + List.of(note.value(), note.big(), Arrays.toString(note.reals()), note.precise(), note.letter(),
         note.type(), note.state());
   }
 
   static void describe(Class<?> type) {
     System.out.println(Arrays.asList(type.getName(), type.toGenericString(), type.getModifiers(), type.getSimpleName(),
-        type.getCanonicalName(), type.getGenericSuperclass(), type.getAnnotatedSuperclass(), List.of(type.getGenericInterfaces()),
-        type.getComponentType(), type.getDeclaringClass(), type.getEnclosingClass(), type.getEnclosingMethod(), type.getNestHost(),
-        type.getNestMembers().length, type.getModule().getName(), type.getSigners(), type.getProtectionDomain().getCodeSource() != null,
-        type.isRecord(), type.isEnum(), type.isAnonymousClass(), notes(type), sorted(type.getPermittedSubclasses(), Class::getName)));
+        type.getCanonicalName(), type.getGenericSuperclass(), type.getAnnotatedSuperclass(),
+        List.of(type.getGenericInterfaces()),
+        type.getComponentType(), type.getDeclaringClass(), type.getEnclosingClass(), type.getEnclosingMethod(),
+        type.getNestHost(),
+        type.getNestMembers().length, type.getModule().getName(), type.getSigners(),
+        type.getProtectionDomain().getCodeSource() != null,
+        type.isRecord(), type.isEnum(), type.isAnonymousClass(), notes(type),
+        sorted(type.getPermittedSubclasses(), Class::getName)));
     System.out.println("  " + sorted(type.getDeclaredClasses(), Class::getName));
-    System.out.println("  " + sorted(type.getDeclaredFields(), f -> f.toGenericString() + f.getModifiers() + f.getAnnotatedType() + notes(f)));
+    System.out.println("  " + sorted(type.getDeclaredFields(),
+        f -> f.toGenericString() + f.getModifiers() + f.getAnnotatedType() + notes(f)));
     Function<Executable, Object> executable = e -> e.toGenericString() + e.getModifiers() + e.getAnnotatedReturnType()
         + sorted(e.getParameters(), p -> p + " " + p.getModifiers() + notes(p));
     System.out.println("  " + sorted(type.getDeclaredMethods(), executable::apply));
     System.out.println("  " + sorted(type.getDeclaredConstructors(), executable::apply));
-    System.out.println("  " + sorted(type.getRecordComponents(), c -> c.getGenericType() + " " + c.getAccessor() + c.getAnnotatedType() + notes(c)));
+    System.out.println("  " + sorted(type.getRecordComponents(),
+        c -> c.getGenericType() + " " + c.getAccessor() + c.getAnnotatedType() + notes(c)));
   }
 
   static Method method(Class<?> type, String name) {
@@ -131,10 +139,12 @@ public class Reflection {
   public static void main(String[] args) throws Exception {
     class Local {}
     List<Class<?>> types = List.of(Shape.class, Circle.class, Square.class, Tile.class, Tile[][].class, Colour.class,
-        Colour.RED.getClass(), Inner.class, Note.class, Local.class, new Object() {}.getClass(), Reflection.class, int.class,
+        Colour.RED.getClass(), Inner.class, Note.class, Local.class, new Object() {}.getClass(), Reflection.class,
+        int.class,
         void.class, long[].class, Object.class, Object[].class, Serializable.class, Cloneable[].class);
     types.forEach(Reflection::describe);
-    for (Class<?> to : types) System.out.println(types.stream().map(from -> to.isAssignableFrom(from) ? "1" : "0").reduce("", String::concat));
+    for (Class<?> to : types) System.out.println(types.stream().map(from -> to.isAssignableFrom(from) ? "1"
+        : "0").reduce("", String::concat));
     Forge.show("null class", () -> Object.class.isAssignableFrom(null));
 
     Object[] values = {true, (byte) -1, 'c', (short) -2, 16777217, -4L, 1.1f, 2.2, "text", null};
@@ -174,10 +184,12 @@ public class Reflection {
       return null;
     });
 
-    for (Class<?> element : List.of(boolean.class, byte.class, char.class, short.class, int.class, long.class, float.class,
+    for (Class<?> element
+        : List.of(boolean.class, byte.class, char.class, short.class, int.class, long.class, float.class,
         double.class, String.class)) {
       Object array = Array.newInstance(element, 1);
-      for (Object value : values) Forge.show(element + " element", () -> { Array.set(array, 0, value); return Array.get(array, 0); });
+      for (Object value : values) Forge.show(element + " element",
+          () -> { Array.set(array, 0, value); return Array.get(array, 0); });
       Forge.show("as long", () -> Array.getLong(array, 0));
       Forge.show("from char", () -> { Array.setChar(array, 0, '\uffff'); return Array.getDouble(array, 0); });
       Forge.show("outside", () -> Array.get(array, 1));
@@ -190,7 +202,8 @@ public class Reflection {
     Forge.show("no dimensions", () -> Array.newInstance(int.class, new int[0]));
     Forge.show("too many dimensions", () -> Array.newInstance(int[].class, new int[255]));
 
-    Object proxy = Proxy.newProxyInstance(Reflection.class.getClassLoader(), new Class<?>[] {Comparable.class, Runnable.class},
+    Object proxy = Proxy.newProxyInstance(Reflection.class.getClassLoader(), new Class<?>[] {Comparable.class,
+        Runnable.class},
         (self, called, arguments) -> {
           if (called.getName().equals("run")) throw new IOException("undeclared");
           return called.getName().length();

@@ -8,7 +8,8 @@ import jdk.internal.misc.Unsafe;
 /** Unsafe, on fields, statics, elements and native memory. */
 public class UnsafeAccess {
   static final Unsafe U = Unsafe.getUnsafe();
-  static final long Z = offset("z"), B = offset("b"), C = offset("c"), S = offset("s"), I = offset("i"), J = offset("j"),
+  static final long Z = offset("z"), B = offset("b"), C = offset("c"), S = offset("s"), I = offset("i"),
+      J = offset("j"),
       F = offset("f"), D = offset("d"), L = offset("l");
   static Object shared = "static";
 
@@ -50,8 +51,10 @@ public class UnsafeAccess {
     U.putFloatRelease(o, F, 1.5f);
     U.putDouble(o, D, -0.0);
     U.putReferenceVolatile(o, L, "text");
-    return o + " " + Arrays.asList(U.getBooleanVolatile(o, Z), U.getByteAcquire(o, B), (int) U.getChar(o, C), U.getShort(o, S),
-        U.getIntVolatile(o, I), U.getLong(o, J), U.getFloatVolatile(o, F), U.getDoubleAcquire(o, D), U.getReferenceAcquire(o, L));
+    return o + " " + Arrays.asList(U.getBooleanVolatile(o, Z), U.getByteAcquire(o, B), (int) U.getChar(o, C),
+        U.getShort(o, S),
+        U.getIntVolatile(o, I), U.getLong(o, J), U.getFloatVolatile(o, F), U.getDoubleAcquire(o, D),
+        U.getReferenceAcquire(o, L));
   }
 
   static Object atomic() {
@@ -59,7 +62,8 @@ public class UnsafeAccess {
     return Arrays.asList(U.compareAndSetInt(o, I, 4, 6), U.compareAndExchangeInt(o, I, 5, 7), U.getAndAddInt(o, I, -9),
         U.getAndSetLong(o, J, 1L << 50), U.getAndAddLong(o, J, 1), U.compareAndSetByte(o, B, (byte) 0, (byte) -1),
         U.getAndAddShort(o, S, (short) -1), U.getAndBitwiseOrBoolean(o, Z, true), U.compareAndSetDouble(o, D, 0, 2),
-        U.compareAndSetReference(o, L, "x", "y"), U.compareAndExchangeReference(o, L, null, "a"), U.getAndSetReference(o, L, "b"), o);
+        U.compareAndSetReference(o, L, "x", "y"), U.compareAndExchangeReference(o, L, null, "a"),
+        U.getAndSetReference(o, L, "b"), o);
   }
 
   static Object memory() {
@@ -97,13 +101,15 @@ public class UnsafeAccess {
     Hot.show("memory", UnsafeAccess::memory);
     Forge.show("old to young", UnsafeAccess::oldToYoung);
     var field = UnsafeAccess.class.getDeclaredField("shared");
-    Hot.show("static", () -> U.getAndSetReference(U.staticFieldBase(field), U.staticFieldOffset(field), "changed") + " " + shared);
+    Hot.show("static",
+        () -> U.getAndSetReference(U.staticFieldBase(field), U.staticFieldOffset(field), "changed") + " " + shared);
     long referent = U.objectFieldOffset(Reference.class, "referent");
     Hot.show("referent", () -> U.getReference(new WeakReference<>("weak"), referent));
 
     long[] large = new long[300_000];
     Arrays.setAll(large, i -> i);
-    U.copyMemory(large, Unsafe.ARRAY_LONG_BASE_OFFSET, large, Unsafe.ARRAY_LONG_BASE_OFFSET + 24, 8L * (large.length - 3));
+    U.copyMemory(large, Unsafe.ARRAY_LONG_BASE_OFFSET, large, Unsafe.ARRAY_LONG_BASE_OFFSET + 24,
+        8L * (large.length - 3));
     U.setMemory(large, Unsafe.ARRAY_LONG_BASE_OFFSET + 5, 1_000_000, (byte) 1);
     System.out.println("long runs " + Arrays.hashCode(large));
 

@@ -132,7 +132,8 @@ public final class Model {
   private static final long[] EDGES = {0, 1, -1, 2, 7, 8, 31, 32, 63, 64, 127, 128, 255, -128, 32767, 65535, -32768,
       Integer.MAX_VALUE, Integer.MIN_VALUE, 0xFFFFFFFFL, 1L << 32, (1L << 53) + 1, Long.MAX_VALUE, Long.MIN_VALUE};
   private static final double[] REAL_EDGES = {0.0, -0.0, 1, -1, 0.5, -2.5, Double.NaN, Double.POSITIVE_INFINITY,
-      Double.NEGATIVE_INFINITY, Double.MIN_VALUE, Double.MAX_VALUE, Float.MIN_VALUE, Float.MAX_VALUE, 0x1p31, -0x1p31, 0x1p63};
+      Double.NEGATIVE_INFINITY, Double.MIN_VALUE, Double.MAX_VALUE, Float.MIN_VALUE, Float.MAX_VALUE, 0x1p31, -0x1p31,
+      0x1p63};
 
   static long someLong(Random random) {
     return switch (random.nextInt(4)) {

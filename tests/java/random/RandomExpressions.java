@@ -53,7 +53,8 @@ abstract class RandomExpressions implements Opcodes {
 
   static String anyType(Random random) {
     int choice = random.nextInt(16);
-    return choice < 5 ? "I" : choice < 8 ? "J" : choice < 9 ? "F" : choice < 11 ? "D" : choice < 13 ? NODE : "[" + anyElement(random);
+    return choice < 5 ? "I" : choice < 8 ? "J" : choice < 9 ? "F" : choice < 11 ? "D" : choice < 13 ? NODE : "["
+        + anyElement(random);
   }
 
   static String anyElement(Random random) {
@@ -282,7 +283,8 @@ abstract class RandomExpressions implements Opcodes {
     boolean throughInterface = (name.equals("area") || name.equals("scale")) && !oneIn(3);
     expression(NODE, depth);
     arguments(descriptor, depth);
-    code.visitMethodInsn(throughInterface ? INVOKEINTERFACE : INVOKEVIRTUAL, throughInterface ? "Model$Shape" : NODE_CLASS,
+    code.visitMethodInsn(throughInterface ? INVOKEINTERFACE : INVOKEVIRTUAL,
+        throughInterface ? "Model$Shape" : NODE_CLASS,
         name, descriptor, throughInterface);
   }
 
@@ -327,7 +329,8 @@ abstract class RandomExpressions implements Opcodes {
         expression(type, depth);
         // A constant divisor, which a compiler turns into shifts or a multiplication.
         long divisor = Model.someLong(random);
-        if (type.equals("I")) push((int) divisor == 0 ? 10 : (int) divisor); else code.visitLdcInsn(divisor == 0 ? 10 : divisor);
+        if (type.equals("I")) push((int) divisor == 0 ? 10 : (int) divisor);
+            else code.visitLdcInsn(divisor == 0 ? 10 : divisor);
         code.visitInsn(opcode(type, pickOpcode(IDIV, IREM, IMUL)));
       }
       case 7 -> {
@@ -341,7 +344,8 @@ abstract class RandomExpressions implements Opcodes {
         }
       }
       default -> {
-        int operation = integral ? pickOpcode(IADD, IADD, ISUB, IMUL, IAND, IOR, IXOR, ISHL, ISHR, IUSHR) : pickOpcode(IADD, ISUB, IMUL);
+        int operation = integral ? pickOpcode(IADD, IADD, ISUB, IMUL, IAND, IOR, IXOR, ISHL, ISHR, IUSHR)
+            : pickOpcode(IADD, ISUB, IMUL);
         expression(type, depth);
         expression(operation >= ISHL && operation <= IUSHR ? "I" : type, oneIn(3) ? 0 : depth);
         code.visitInsn(opcode(type, operation));

@@ -48,7 +48,8 @@ public class RandomMethods extends ClassLoader {
       descriptor.append(")").append(RandomExpressions.anyType(random));
       int access = Opcodes.ACC_STATIC | (random.nextInt(8) == 0 ? Opcodes.ACC_SYNCHRONIZED : 0);
       int size = 2 + random.nextInt(random.nextBoolean() ? 12 : 120);
-      helpers.add(new RandomStatements(random, helpers, size).method(writer, name, access, "helper" + i, descriptor.toString()));
+      helpers.add(new RandomStatements(random, helpers, size).method(writer, name, access, "helper" + i,
+          descriptor.toString()));
     }
     new RandomStatements(random, helpers, 40 + random.nextInt(400))
         .method(writer, name, Opcodes.ACC_PUBLIC, "run", "(IJDLModel$Node;)J");

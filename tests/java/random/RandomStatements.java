@@ -235,7 +235,8 @@ final class RandomStatements extends RandomExpressions {
     }
     leaf("I");
     apply(oneIn(8) ? 7 : 5, IAND);
-    code.visitMethodInsn(INVOKESTATIC, "java/lang/System", "arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V", false);
+    code.visitMethodInsn(INVOKESTATIC, "java/lang/System", "arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V",
+        false);
   }
 
   private void ifElse(int depth) {
@@ -338,7 +339,8 @@ final class RandomStatements extends RandomExpressions {
     Label end = new Label();
     expression("I", depth / 2);
     if (!oneIn(4)) apply(12, IREM);
-    if (dense) code.visitTableSwitchInsn(keys[0], key - 1, otherwise, cases); else code.visitLookupSwitchInsn(otherwise, keys, cases);
+    if (dense) code.visitTableSwitchInsn(keys[0], key - 1, otherwise, cases);
+        else code.visitLookupSwitchInsn(otherwise, keys, cases);
     nesting += 2;
     for (Label each : cases) {
       code.visitLabel(each);
