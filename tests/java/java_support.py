@@ -1,6 +1,5 @@
 """The matrix of collectors and tiers, and running a Java program in one of its cells."""
 
-import datetime
 import functools
 import json
 import os
@@ -87,6 +86,5 @@ def matrix() -> list[Cell]:
 
 
 def slice_of_matrix(number: int, tiers: list[str]) -> list[Cell]:
-    """One collector for each tier. The choice differs from one test to the next, and from day to day."""
-    start = number + datetime.date.today().toordinal()
-    return [Cell(collectors()[(start + step) % len(collectors())], tier) for step, tier in enumerate(tiers)]
+    """One collector for each tier. The choice differs from one test to the next."""
+    return [Cell(collectors()[(number + step) % len(collectors())], tier) for step, tier in enumerate(tiers)]
