@@ -21,15 +21,23 @@ uintptr_t call_entry(Operands... operands) {
   }(barrier_table.*kEntry, operands...);
 }
 
-// Replaces a fast path that is not plain by a call of the table's entry.
+// Replaces a fast path that is not plain by a call of the table's entry. It is written out, since a recorded call
+// would count as a slow path.
 template <auto kEntry, size_t kArity>
 void move_out_of_line(FastPath& path) {
   if (barrier_table.*kEntry == nullptr) return;
   const bool has_result = path.back().kind == FastPathStep::kReturn;
-  path = RecordingOps::record<kArity>([](RecordingOps& ops, auto... words) {
-    return ops.call(&call_entry<kEntry, std::conditional_t<true, uintptr_t, decltype(words)>...>, words...);
-  });
-  if (!has_result) path.pop_back();
+  FastPathStep call{.kind = FastPathStep::kCall, .input_count = kArity};
+  call.immediate = []<size_t... I>(std::index_sequence<I...>) {
+    return reinterpret_cast<uint64_t>(&call_entry<kEntry, decltype(uintptr_t{I})...>);
+  }(std::make_index_sequence<kArity>());
+  path.clear();
+  for (uint16_t index = 0; index < kArity; ++index) {
+    path.push_back({.kind = FastPathStep::kParameter, .immediate = index});
+    call.inputs[index] = index;
+  }
+  path.push_back(call);
+  if (has_result) path.push_back({.kind = FastPathStep::kReturn, .input_count = 1, .inputs = {kArity}});
 }
 
 static_assert(offsetof(Thread, slow_path_calls) == kSlowPathCallsOffset);
