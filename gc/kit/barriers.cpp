@@ -32,7 +32,7 @@ void move_out_of_line(FastPath& path) {
     return reinterpret_cast<uint64_t>(&call_entry<kEntry, decltype(uintptr_t{I})...>);
   }(std::make_index_sequence<kArity>());
   path.clear();
-  for (uint16_t index = 0; index < kArity; ++index) {
+  for (size_t index = 0; index < kArity; ++index) {
     path.push_back({.kind = FastPathStep::kParameter, .immediate = index});
     call.inputs[index] = index;
   }
