@@ -45,8 +45,10 @@ WINNOW_TEST_ON(EvacuatedMutators, kEvacuatingCollectors);
 TEST_P(EvacuatedMutators, SurviveFailedEvacuations) {
   const int64_t before = counter_value("gc.evacuation_failures");
   MockHost host(with({"GCStress=32k", "GCStressSeed=1"}));
-  run_random_mutators(host, {.threads = 2, .steps = 40000});
-  EXPECT_GT(counter_value("gc.evacuation_failures"), before);
+  for (uint64_t seed = 0; counter_value("gc.evacuation_failures") < before + 2; seed += 2) {
+    ASSERT_LT(seed, 200);
+    run_random_mutators(host, {.seed = seed, .threads = 2, .steps = 6000});
+  }
 }
 
 }  // namespace
