@@ -35,7 +35,7 @@ Timeline& timeline() {
   return *only;
 }
 
-Atomic<bool> tracing;  // cleared under the text's mutex
+Atomic<bool> tracing;  // changed under the text's mutex
 
 int own_thread_id() {
   thread_local const int id = gettid();
@@ -79,6 +79,9 @@ bool is_tracing() { return tracing.load(kRelaxed); }
 
 void open_timeline() {
   if ((*trace_file).empty()) return;
+  // A worker of an earlier heap may be ending its lane.
+  const Locked file_locked(timeline().file_mutex);
+  const Locked text_locked(timeline().text_mutex);
   // To zlib, 1 is the fastest level, T is no compression at all, and e is close-on-exec.
   timeline().file = gzopen((*trace_file).c_str(), (*trace_file).ends_with(".gz") ? "w1e" : "wTe");
   if (timeline().file == nullptr) trace_file.reject(std::generic_category().message(errno));
