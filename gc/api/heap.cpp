@@ -38,6 +38,7 @@ void create_heap(Host& host) {
   start_stress();
   heap_state = new HeapState{.memory = std::move(memory), .environment = environment, .type = type};
   heap_state->collector = type.factory(heap_state->environment);
+  warn_of_idle_options(type.name);
   install_extra_barrier(heap_state->environment);
   heap_state->collects = !heap_state->collector->cycles().empty();
   heap_state->telemetry = std::make_unique<Telemetry>(type.name, *heap_state->collector, settings);

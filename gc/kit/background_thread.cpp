@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <pthread.h>
 
+#include "gc/kit/settings.h"
 #include "gc/telemetry/activity.h"
 #include "gc/telemetry/telemetry.h"
 #include "support/counter.h"
@@ -21,6 +22,7 @@ Counter concurrent_cycles{"gc.concurrent_cycles"};
 }  // namespace
 
 unsigned read_concurrent_threads(unsigned parallel_threads) {
+  obey_options({conc_gc_threads.name(), explicit_is_concurrent.name()});
   if (!conc_gc_threads.is_given()) conc_gc_threads.set((parallel_threads + 3) / 4);
   if (*conc_gc_threads < 1 || *conc_gc_threads > parallel_threads) {
     conc_gc_threads.reject(fmt::format("it must be between 1 and ParallelGCThreads, which is {}", parallel_threads));

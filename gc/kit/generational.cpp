@@ -18,7 +18,9 @@ Generational::Generational(const Environment& environment)
       survivor_space_(blocks_, BlockKind::kYoung),
       tenuring_(environment.settings.max_tenuring_threshold),
       room_after_full_(environment.settings.max_heap),
-      room_(environment.settings.initial_heap) {}
+      room_(environment.settings.initial_heap) {
+  obey_options({"NewSize", "MaxNewSize", "NewRatio", "SurvivorRatio", "MaxTenuringThreshold"});
+}
 
 size_t Generational::young_size() const {
   const Settings& settings = environment_.settings;

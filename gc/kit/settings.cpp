@@ -31,6 +31,16 @@ Option<bool> verify_heap{"VerifyHeap", false, "Check the heap before and after e
 constexpr size_t kSmallestHeap = 2 * kMiB;
 constexpr size_t kHeapAlignment = kMiB;
 
+std::vector<std::string_view> idle_options{"NewSize",
+                                           "MaxNewSize",
+                                           "NewRatio",
+                                           "SurvivorRatio",
+                                           "MaxTenuringThreshold",
+                                           "ConcGCThreads",
+                                           "ExplicitGCInvokesConcurrent",
+                                           "MaxGCPauseMillis",
+                                           "StickyMarks"};
+
 int64_t within(const Option<int64_t>& option, int64_t least, int64_t most) {
   if (*option < least || *option > most) option.reject(fmt::format("it must be between {} and {}", least, most));
   return *option;
@@ -91,6 +101,17 @@ Settings read_settings() {
   settings.ignore_explicit = *disable_explicit_gc;
   settings.verify = *verify_heap;
   return settings;
+}
+
+void obey_options(std::initializer_list<std::string_view> names) {
+  for (const std::string_view name : names) std::erase(idle_options, name);
+}
+
+void warn_of_idle_options(std::string_view collector) {
+  for (const std::string_view name : idle_options) {
+    if (find_option(name)->is_given())
+      fmt::print(stderr, "Warning: the {} collector has no use for {}\n", collector, name);
+  }
 }
 
 }  // namespace winnow::gc

@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
+#include <string_view>
 
 namespace winnow::gc {
 
@@ -27,5 +29,10 @@ struct Settings {
 
 // An impossible option ends the run.
 Settings read_settings();
+
+// Some options mean something only to some collectors. A collector's constructor names those that it obeys, and the
+// user is told of any other that was given.
+void obey_options(std::initializer_list<std::string_view> names);
+void warn_of_idle_options(std::string_view collector);
 
 }  // namespace winnow::gc

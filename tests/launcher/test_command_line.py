@@ -73,6 +73,13 @@ def test_bad_option_is_named(option: str, message: str) -> None:
     assert message in result.stdout + result.stderr
 
 
+@pytest.mark.parametrize(("collector", "idle"), [("region", []), ("scavenge", ["MaxGCPauseMillis"])])
+def test_option_that_the_collector_does_not_use_is_named(collector: str, idle: list[str]) -> None:
+    result = run(WINNOW, f"-XX:GC={collector}", "-XX:MaxGCPauseMillis=5", "-XX:SurvivorRatio=4", "-version")
+    assert result.returncode == 0
+    assert [line.split()[-1] for line in result.stderr.splitlines() if line.startswith("Warning")] == idle
+
+
 @pytest.mark.parametrize(
     ("action", "error"),
     [("fill", "java.lang.OutOfMemoryError: Java heap space"), ("recurse", "java.lang.StackOverflowError")],

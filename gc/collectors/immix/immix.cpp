@@ -64,6 +64,7 @@ class Immix final : public BlockCollector {
         space_(blocks_, map_),
         remembered_(environment.heap),
         room_after_full_(sizer_.capacity()) {
+    obey_options({sticky_marks.name()});
     sticky_ ? install_barriers(StickyBarriers{{}, space_.lines, remembered_}) : install_barriers(NoBarriers());
     open(Effort::kUsual, 0);
   }

@@ -23,6 +23,7 @@ Option<int64_t> max_pause_millis{"MaxGCPauseMillis", 200, "The pause goal of the
 Counter mixed_collections{"gc.mixed_collections"};
 
 Nanoseconds read_pause_goal() {
+  obey_options({max_pause_millis.name()});
   if (*max_pause_millis < 1 || *max_pause_millis > 1'000'000)
     max_pause_millis.reject("it must be between 1 and 1000000");
   return *max_pause_millis * 1'000'000;
