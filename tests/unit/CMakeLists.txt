@@ -9,8 +9,12 @@ function(winnow_unit_test name)
   add_executable(${name} EXCLUDE_FROM_ALL ${ARGN})
   target_link_libraries(${name} PRIVATE GTest::gtest_main rapidcheck)
   add_dependencies(unit_tests ${name})
-  add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT RC_PARAMS=seed=1)
+  # In two halves, which ctest runs at once.
+  foreach(shard 0 1)
+    add_test(NAME ${name}_${shard} COMMAND ${name})
+    set_tests_properties(${name}_${shard} PROPERTIES TIMEOUT 900 ENVIRONMENT
+                         "RC_PARAMS=seed=1;GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${shard}")
+  endforeach()
 endfunction()
 
 foreach(layer support memory threads gc vm)

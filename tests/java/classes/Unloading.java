@@ -1,3 +1,5 @@
+// A class stays loaded while one of its methods is being compiled.
+// flags: -Xbatch
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodHandles.Lookup.ClassOption;
 import java.lang.ref.Reference;
