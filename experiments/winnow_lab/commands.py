@@ -3,11 +3,9 @@ import argparse
 import tempfile
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 from .ad_hoc import comparison_study, minimum_heap_study
 from .dataset import Dataset
-from .errors import LabError, unknown
 from .folder import ResultFolder
 from .installation import Installation
 from .local import run_locally
@@ -38,8 +36,11 @@ def minheap(options: argparse.Namespace, installation: Installation) -> int:
 
 
 def run(options: argparse.Namespace, installation: Installation) -> int:
-    values = _narrowed(read_toml(options.study), options)
-    study = parse_study(values, str(options.study), options.study.absolute().parent, installation)
+    overrides = {key: value for key in ("invocations", "size") if (value := getattr(options, key)) is not None}
+    study = parse_study(read_toml(options.study) | overrides, str(options.study), options.study.absolute().parent,
+                        installation)
+    if options.workloads:
+        study = study.with_only(options.workloads)
     folder = ResultFolder(options.out)
     try:
         return _carry_out(study, folder, options.slurm)
@@ -69,18 +70,6 @@ def report(options: argparse.Namespace, _: Installation) -> int:
 def _read(path: Path) -> Dataset:
     folder = ResultFolder(path)
     return Dataset(folder.read_plan(), folder.results().values())
-
-
-def _narrowed(values: dict[str, Any], options: argparse.Namespace) -> dict[str, Any]:
-    """Applies the options that cut a study down for a quick look."""
-    values |= {key: value for key in ("invocations", "size") if (value := getattr(options, key)) is not None}
-    workloads = values.get("workloads")
-    if options.workloads and isinstance(workloads, dict):
-        for name in options.workloads:
-            if name not in workloads:
-                raise LabError(f"{options.study}: {unknown('workload', name, workloads)}")
-        values["workloads"] = {name: workloads[name] for name in options.workloads}
-    return values
 
 
 def _carry_out(study: Study, folder: ResultFolder, on_slurm: bool) -> int:

@@ -26,6 +26,13 @@ class Dataset:
     def points_of(self, workload: str) -> list[Point]:
         return [point for point in self.plan.points if point.workload == workload]
 
+    @functools.cached_property
+    def groups(self) -> dict[str, list[Point]]:
+        """The points over which each mean is taken."""
+        study = self.plan.study
+        return {name: [point for point in self.plan.points if point.workload in members]
+                for name, members in (study.groups or {"all": list(study.workloads)}).items()}
+
     def passed(self, point: Point, config: str) -> list[Result]:
         """The invocations of a configuration at a point, or none if any failed: the survivors would flatter it."""
         results = self._cells[point, config]

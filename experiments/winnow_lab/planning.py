@@ -14,7 +14,7 @@ from .results import Result
 from .study import Study
 
 # These change how results are shown or scheduled, and not what they are.
-_PRESENTATION = ("title", "ratios", "slurm")
+_PRESENTATION = ("title", "ratios", "groups", "slurm")
 
 
 def prepare(study: Study, folder: ResultFolder, on_trial: Callable[[Result], None]) -> Plan:

@@ -29,6 +29,9 @@ METRICS = {
 }
 # Time and memory stand beside every pause figure: a pause that moved elsewhere has not shrunk.
 HEADLINE_METRICS = ("wall_ms", "cpu_ms", "gc_count", "pause_total_ms", "pause_max_ms", "peak_rss_mb")
+COMPARED_METRICS = ("pause_total_ms", "pause_p99_ms", "pause_max_ms", "wall_ms", "cpu_ms", "peak_rss_mb")
+# The least work, in CPU time, of a pause that counts as large.
+LARGE_PAUSE_MS = 10
 
 
 class Point(NamedTuple):
@@ -84,6 +87,7 @@ class Result:
     machine: dict[str, Any] = field(default_factory=dict)
     concurrent_phases_ms: dict[str, float] = field(default_factory=dict)  # CPU time
     work_ms: dict[str, list[float]] = field(default_factory=dict)  # each pause phase's work and critical path
+    large_pauses: dict[str, float] = field(default_factory=dict)  # their count, work_ms, serial_ms, critical_path_ms
 
     @property
     def ok(self) -> bool:

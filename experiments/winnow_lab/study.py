@@ -1,6 +1,8 @@
 """A study, checked and with every default filled in. Its fields are JSON values, so it is stored as it stands."""
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
+
+from .errors import LabError, unknown
 
 # In a workload's arguments, this stands for the number of mutator threads.
 THREADS_PLACEHOLDER = "{threads}"
@@ -64,6 +66,16 @@ class Study:
     workloads: dict[str, Workload]
     ratios: list[Ratio]
     slurm: SlurmSettings
+    groups: dict[str, list[str]] = field(default_factory=dict)  # the workloads over which each mean is taken
+
+    def with_only(self, names: list[str]) -> "Study":
+        """Without its other workloads."""
+        for name in names:
+            if name not in self.workloads:
+                raise LabError(unknown("workload", name, self.workloads))
+        groups = {group: kept for group, members in self.groups.items()
+                  if (kept := [name for name in members if name in names])}
+        return replace(self, workloads={name: self.workloads[name] for name in names}, groups=groups)
 
     @staticmethod
     def from_json(fields: dict[str, Any]) -> "Study":

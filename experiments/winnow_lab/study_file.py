@@ -6,21 +6,20 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from .errors import LabError, unknown
+from .errors import LabError
 from .installation import Installation
 from .jvm import absolute_flag
-from .results import METRICS
-from .study import Config, Ratio, SlurmSettings, Study
+from .study import Config, SlurmSettings, Study
+from .study_comparisons import parse_groups, parse_ratios
 from .study_workloads import SHARED_KEYS, parse_workloads
-from .toml_table import COUNT, COUNTS, NUMBER, TABLE, TABLES, TEXT, TEXT_TABLE, TEXTS, Table
+from .toml_table import COUNT, COUNTS, TABLE, TEXT, TEXT_TABLE, TEXTS, Table
 
 FORMAT = 1
 C1_ONLY = "-XX:TieredStopAtLevel=1"
 
 _STUDY_KEYS = ("format", "title", "invocations", "gc_threads", "flags", "reference", "configs", "workloads", "ratios",
-               "slurm", *SHARED_KEYS)
+               "comparisons", "groups", "slurm", *SHARED_KEYS)
 _CONFIG_KEYS = ("vm", "java_home", "flags", "wrapper", "env")
-_RATIO_KEYS = ("config", "baselines", "metric", "goal")
 _SLURM_KEYS = ("options", "python", "max_queued")
 
 
@@ -53,8 +52,8 @@ def parse_study(values: dict[str, Any], source: str, directory: Path, installati
         reference=configs[table.choice("reference", configs)] if "reference" in table else _g1(installation),
         configs=configs,
         workloads=workloads,
-        ratios=[_parse_ratio(table.child("ratios", ratio, _RATIO_KEYS), configs)
-                for ratio in table.get("ratios", TABLES, [])],
+        ratios=parse_ratios(table, configs),
+        groups=parse_groups(table, workloads),
         slurm=SlurmSettings(slurm.get("options", TEXTS, []), slurm.get("python", TEXT, sys.executable),
                             slurm.get("max_queued", COUNT, 5000)))
     _refuse_overriding_flags(table, study)
@@ -73,17 +72,6 @@ def _parse_config(name: str, table: Table, study: Table, directory: Path, instal
     return Config(name, os.path.abspath(directory / os.path.expanduser(home)),
                   [absolute_flag(flag, directory) for flag in flags],
                   table.get("wrapper", TEXTS, []), table.get("env", TEXT_TABLE, {}))
-
-
-def _parse_ratio(table: Table, configs: dict[str, Config]) -> Ratio:
-    baselines = table.require("baselines", TEXTS)
-    if not baselines:
-        table.fail("'baselines' is empty")
-    for name in baselines:
-        if name not in configs:
-            table.fail(unknown("config", name, configs))
-    return Ratio(table.choice("config", configs), baselines, table.choice("metric", METRICS, "wall_ms"),
-                 table.optional("goal", NUMBER))
 
 
 def _refuse_overriding_flags(table: Table, study: Study) -> None:

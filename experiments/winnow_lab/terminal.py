@@ -8,8 +8,9 @@ from rich.table import Table
 
 from .dataset import Dataset
 from .formatting import number
-from .ratios import paired_ratio, summarize
-from .results import METRICS, Point, Result
+from .ratios import Gap, PairedRatio, paired_ratio, summarize
+from .results import COMPARED_METRICS, METRICS, Point, Result
+from .study import Ratio
 
 _FAILURES_SHOWN = 5
 _OUTPUT_LINES_SHOWN = 12
@@ -22,8 +23,9 @@ def print_results(data: Dataset) -> None:
     if not console.is_terminal:
         console.width = _WIDTH_OF_A_PIPE
     console.print(_summary(data))
-    if data.plan.study.ratios:
-        console.print(_ratios(data))
+    ratios, columns = data.plan.study.ratios, len(COMPARED_METRICS)
+    for first in range(0, len(ratios), columns):
+        console.print(_ratios(data, ratios[first:first + columns]))
     counts = [result.metrics["gc_count"] for result in data.results if "gc_count" in result.metrics]
     if counts and not any(counts):
         console.print("No run collected, so these figures say nothing about collectors. Use a smaller heap.")
@@ -59,19 +61,24 @@ def _medians(data: Dataset, point: Point, config: str) -> list[str]:
     return [number(statistics.median(values)) if values else "-" for values in samples]
 
 
-def _ratios(data: Dataset) -> Table:
-    ratios = data.plan.study.ratios
+def _ratios(data: Dataset, ratios: list[Ratio]) -> Table:
     table = _table("Ratios: median of the pairs (least to greatest)", ["Workload"],
                    [f"{ratio.metric}\n{ratio.label}" for ratio in ratios])
-    columns = [[paired_ratio(data, ratio, point) for point in data.plan.points] for ratio in ratios]
-    for point, row in zip(data.plan.points, zip(*columns)):
-        cells = [f"{cell.median:.2f} ({cell.least:.2f}-{cell.greatest:.2f})" if cell else "-" for cell in row]
-        table.add_row(point.label(), *cells)
-    means, goals = zip(*map(summarize, ratios, columns))
-    table.add_row("Geometric mean", *means, style="bold")
-    if any(goals):
-        table.add_row("Goal", *goals)
+    columns = [{point: paired_ratio(data, ratio, point) for point in data.plan.points} for ratio in ratios]
+    for point in data.plan.points:
+        table.add_row(point.label(), *(_paired(column[point]) for column in columns))
+    for group, points in data.groups.items():
+        means, goals = zip(*(summarize(ratio, [column[point] for point in points])
+                             for ratio, column in zip(ratios, columns)))
+        table.add_row(f"Geometric mean of {group}" if data.plan.study.groups else "Geometric mean", *means,
+                      style="bold")
+        if any(goals):
+            table.add_row("Goal", *goals)
     return table
+
+
+def _paired(ratio: PairedRatio | Gap) -> str:
+    return "-" if isinstance(ratio, Gap) else f"{ratio.median:.2f} ({ratio.least:.2f}-{ratio.greatest:.2f})"
 
 
 def _explain(result: Result) -> str:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import LabError
-from .results import Pause, Result
+from .results import LARGE_PAUSE_MS, Pause, Result
 
 _SCHEMA = 1
 _MB = 1 << 20
@@ -22,9 +22,13 @@ def add_statistics(result: Result, file: Path, period_ns: tuple[int, int] | None
     if period_ns:
         start_ms, end_ms = ((time - statistics["uptime_origin_ns"]) / 1e6 for time in period_ns)
         pauses = [pause for pause in pauses if start_ms <= pause["start_ms"] <= end_ms]
+    is_parallel = statistics["options"]["ParallelGCThreads"] > 1
+    if is_parallel and (large := [pause for pause in pauses if pause["work_ms"] >= LARGE_PAUSE_MS]):
+        result.large_pauses = {"count": len(large)} | {
+            key: round(sum(pause[key] for pause in large), 3) for key in ("work_ms", "serial_ms", "critical_path_ms")}
     # A program may print its period without marking it. Then only its pauses can be told from the warm-up's.
     if totals := statistics.get("measured") if period_ns else statistics:
-        _add_totals(result, totals, is_parallel=statistics["options"]["ParallelGCThreads"] > 1)
+        _add_totals(result, totals, is_parallel)
     return [Pause(round(pause["start_ms"] + pause["duration_ms"] - start_ms, 3), pause["duration_ms"],
                   f"Pause {pause['name'].split(' (')[0]}", round(pause["used_before_bytes"] / _MB, 2),
                   round(pause["used_after_bytes"] / _MB, 2)) for pause in pauses]

@@ -154,6 +154,20 @@ def test_ratios_use_the_better_baseline_and_judge_the_goal(lab):
     assert re.search(r"0\.6: met +1: missed", answer.out)
 
 
+def test_a_comparison_is_summed_up_for_each_group_that_is_left(lab):
+    study = "comparisons = [{ config = 'a', peers = ['b'], goals = { pause_max_ms = 0.5 } }]" + TWO_CONFIGS + """
+        [workloads.list]
+        [workloads.weak]
+        [groups]
+        both = ["first", "list"]
+        first = ["trees"]
+        unused = ["weak"]
+        """
+    answer = lab.run(study, "--workloads", "trees,list")
+    assert re.findall(r"Geometric mean of (\w+) +0\.50 +0\.31 +0\.31", answer.out) == ["both", "first"]
+    assert answer.out.count("0.5: met") == 2
+
+
 def test_options_cut_a_study_down(lab):
     lab.run(TWO_CONFIGS + "[workloads.list]", "--workloads", "list", "--invocations", "1", "--size", "small")
     assert [run["arguments"][-3:] for run in lab.journal()] == [["-s", "small", "list"]] * 2

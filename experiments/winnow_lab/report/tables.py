@@ -1,9 +1,10 @@
 """What each table of the report holds. The templates lay them out as HTML and as LaTeX."""
+import statistics
 from collections import defaultdict
 from dataclasses import dataclass
 
 from ..formatting import number
-from ..ratios import best_baseline
+from ..ratios import Gap, best_baseline
 from ..results import METRICS, Point
 from ..study import Ratio
 from .analysis import PAUSE_PERCENTILES, Analysis
@@ -61,8 +62,10 @@ def _summary(analysis: Analysis) -> Table:
 
 
 def _ratio_draws(analysis: Analysis, ratio: Ratio, point: Point) -> Floats | None:
-    baseline = best_baseline(analysis.data, ratio, point)
-    return None if baseline is None else analysis.quotient(ratio.metric, (point, ratio.config), (point, baseline))
+    baseline = best_baseline(analysis.data, ratio, point, statistics.fmean)
+    if isinstance(baseline, Gap):
+        return None
+    return analysis.quotient(ratio.metric, (point, ratio.config), (point, baseline))
 
 
 def _judged(draws: Floats | None) -> list[Cell]:
