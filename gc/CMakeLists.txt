@@ -2,8 +2,9 @@ find_package(TBB REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(PFM_LIBRARY pfm REQUIRED)
+find_library(NUMA_LIBRARY numa REQUIRED)
 
-winnow_layer(gc winnow_threads TBB::tbb nlohmann_json::nlohmann_json ZLIB::ZLIB ${PFM_LIBRARY})
+winnow_layer(gc winnow_threads TBB::tbb nlohmann_json::nlohmann_json ZLIB::ZLIB ${PFM_LIBRARY} ${NUMA_LIBRARY})
 
 include(plugin/sdk.cmake)
 target_sources(winnow_gc_archive PRIVATE ${stamp})

@@ -21,17 +21,30 @@ const CgroupLimits& cgroup_limits() {
   return limits;
 }
 
-size_t processors_in_mask() {
-  std::array<cpu_set_t, 8> mask{};  // the kernel supports at most 8,192 processors
-  WINNOW_CHECK(sched_getaffinity(getpid(), sizeof mask, mask.data()) == 0);
-  return CPU_COUNT_S(sizeof mask, mask.data());
-}
+using ProcessorMask = std::array<cpu_set_t, 8>;  // the kernel supports at most 8,192 processors
 
 }  // namespace
 
+std::vector<int> processors_in_mask() {
+  ProcessorMask mask{};
+  WINNOW_CHECK(sched_getaffinity(getpid(), sizeof mask, mask.data()) == 0);
+  std::vector<int> processors;
+  const size_t count = CPU_COUNT_S(sizeof mask, mask.data());
+  for (int processor = 0; processors.size() < count; ++processor) {
+    if (CPU_ISSET_S(processor, sizeof mask, mask.data())) processors.push_back(processor);
+  }
+  return processors;
+}
+
+void bind_to_processor(int processor) {
+  ProcessorMask mask{};
+  CPU_SET_S(processor, sizeof mask, mask.data());
+  sched_setaffinity(0, sizeof mask, mask.data());
+}
+
 unsigned available_processors() {
   if (*active_processor_count > 0) return std::min<int64_t>(*active_processor_count, INT32_MAX);
-  static const unsigned count = std::min(processors_in_mask(), cgroup_limits().processors);
+  static const unsigned count = std::min(processors_in_mask().size(), cgroup_limits().processors);
   return count;
 }
 

@@ -5,6 +5,7 @@
 #include "gc/kit/heap_state.h"
 #include "gc/kit/pause.h"
 #include "gc/kit/stress.h"
+#include "gc/kit/topology.h"
 #include "gc/telemetry/mutator_costs.h"
 #include "gc/telemetry/timeline.h"
 #include "support/check.h"
@@ -21,6 +22,7 @@ Reservation reserve(const Settings& settings) {
   if (heap.empty()) {
     exit_with_error(fmt::format("Could not reserve enough space for {}KB object heap", settings.max_heap / kKiB));
   }
+  NumaStripes(heap).place();
   const size_t prefix = settings.pre_touch ? 0 : kSmallPagePrefix;
   if (settings.huge_pages && heap.size() > prefix) prefer_huge_pages({heap.start + prefix, heap.end});
   if (settings.pre_touch) touch_pages({heap.start, heap.start + settings.initial_heap});
@@ -33,6 +35,7 @@ void create_heap(Host& host) {
   WINNOW_CHECK(heap_state == nullptr);
   const CollectorType& type = chosen_collector_type();
   const Settings settings = read_settings();
+  read_topology();
   Reservation memory = reserve(settings);
   const Environment environment{.host = host, .settings = settings, .heap = memory.span()};
   start_stress();

@@ -3,9 +3,13 @@
 #include <algorithm>
 
 #include "support/check.h"
+#include "support/counter.h"
 
 namespace winnow::gc {
 namespace {
+
+Counter local_blocks{"gc.numa.local_blocks"};
+Counter remote_blocks{"gc.numa.remote_blocks"};
 
 // The table starts at address zero, so that null needs no test.
 size_t table_size(Span heap) { return (heap.end >> kBlockShift) + 1; }
@@ -17,6 +21,8 @@ Blocks::Blocks(const Environment& environment)
       pre_touch_(environment.settings.pre_touch),
       pins_(heap_),
       lowest_free_(heap_.start),
+      lowest_free_on_(numa_node_count(), heap_.start),
+      capacity_end_(heap_.start + environment.settings.initial_heap),
       resident_end_(heap_.start + (pre_touch_ ? environment.settings.initial_heap : 0)),
       high_water_(heap_.start) {
   // In the low space, its address fits in an instruction.
@@ -36,10 +42,7 @@ void Blocks::set_kind(Span blocks, BlockKind kind) {
   }
 }
 
-Span Blocks::allocate(size_t bytes, BlockKind kind) {
-  bytes = align_up(bytes, kBlockSize);
-  const Locked locked(mutex_);
-  if (bytes > heap_.size() - used()) return {};
+Span Blocks::lowest_run(size_t bytes) {
   while (kinds_[lowest_free_] != BlockKind::kFree) lowest_free_ += kBlockSize;
   Span run{lowest_free_, lowest_free_};
   while (run.size() < bytes) {
@@ -48,6 +51,30 @@ Span Blocks::allocate(size_t bytes, BlockKind kind) {
     run.end += kBlockSize;
     if (!is_free) run.start = run.end;
   }
+  return run;
+}
+
+Span Blocks::lowest_block_on(unsigned node) {
+  uintptr_t& block = lowest_free_on_[node];
+  while (block < capacity_end_ && (kinds_[block] != BlockKind::kFree || stripes_.node_of(block) != node)) {
+    block += kBlockSize;
+  }
+  (block < capacity_end_ ? local_blocks : remote_blocks).add();
+  return block < capacity_end_ ? block_at(block) : lowest_run(kBlockSize);
+}
+
+void Blocks::note_free(uintptr_t block) {
+  lowest_free_ = std::min(lowest_free_, block);
+  for (uintptr_t& lowest : lowest_free_on_) lowest = std::min(lowest, block);
+}
+
+Span Blocks::allocate(size_t bytes, BlockKind kind) {
+  bytes = align_up(bytes, kBlockSize);
+  const Locked locked(mutex_);
+  if (bytes > heap_.size() - used()) return {};
+  const bool has_choice = bytes == kBlockSize && lowest_free_on_.size() > 1;
+  const Span run = has_choice ? lowest_block_on(current_numa_node()) : lowest_run(bytes);
+  if (run.empty()) return {};
   set_kind(run, kind);
   used_.store(used() + bytes, kRelaxed);
   high_water_.store(std::max(extent().end, run.end), kRelaxed);
@@ -59,7 +86,7 @@ void Blocks::release(Span blocks) {
   const Locked locked(mutex_);
   set_kind(blocks, BlockKind::kFree);
   used_.store(used() - blocks.size(), kRelaxed);
-  lowest_free_ = std::min(lowest_free_, blocks.start);
+  note_free(blocks.start);
 }
 
 void Blocks::reset(const std::vector<Span>& occupied) {
@@ -73,11 +100,12 @@ void Blocks::reset(const std::vector<Span>& occupied) {
     }
   }
   used_.store(used, kRelaxed);
-  lowest_free_ = heap_.start;
+  note_free(heap_.start);
 }
 
 void Blocks::resize(size_t bytes) {
   const Locked locked(mutex_);
+  capacity_end_ = heap_.start + bytes;
   if (pre_touch_ && resident_end_ < heap_.start + bytes) {
     touch_pages({resident_end_, heap_.start + bytes});
     resident_end_ = heap_.start + bytes;

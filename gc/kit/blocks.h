@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "gc/kit/collector.h"
+#include "gc/kit/topology.h"
 #include "memory/side_table.h"
 #include "threads/mutex.h"
 
@@ -56,7 +57,8 @@ class Blocks {
   // For blocks in use, and any kind but kFree.
   void set_kind(Span blocks, BlockKind kind);
 
-  // The lowest run of free blocks that holds `bytes`, so that few pages are ever touched; or nothing.
+  // The lowest run of free blocks that holds `bytes`, so that few pages are ever touched; or nothing. A single
+  // block is the lowest on the caller's NUMA node, if the heap need not grow for that.
   Span allocate(size_t bytes, BlockKind kind);
   void release(Span blocks);
   // After a compaction: the blocks that `occupied` overlaps become old, and all others free.
@@ -66,6 +68,7 @@ class Blocks {
   void resize(size_t bytes);
 
   Span heap() const { return heap_; }
+  const NumaStripes& stripes() const { return stripes_; }
   // No block above this has been used.
   Span extent() const { return {heap_.start, high_water_.load(kRelaxed)}; }
   size_t used() const { return used_.load(kRelaxed); }
@@ -78,14 +81,21 @@ class Blocks {
   bool is_pinned(uintptr_t block) const { return pins_[block].load(kRelaxed) != 0; }
 
  private:
+  Span lowest_run(size_t bytes);
+  Span lowest_block_on(unsigned node);
+  void note_free(uintptr_t block);
+
   const Span heap_;
+  const NumaStripes stripes_{heap_};
   const bool pre_touch_;
   std::optional<SideTableMemory> high_table_;  // holds the kinds if they do not fit the low space
   BlockKinds kinds_{};
   SideTable<Atomic<uint32_t>, kBlockShift> pins_;
 
-  Mutex mutex_;            // guards each change to or from kFree
-  uintptr_t lowest_free_;  // no block below it is free
+  Mutex mutex_;                            // guards each change to or from kFree
+  uintptr_t lowest_free_;                  // no block below it is free
+  std::vector<uintptr_t> lowest_free_on_;  // the same for each NUMA node
+  uintptr_t capacity_end_;
   uintptr_t resident_end_;
   Atomic<uintptr_t> high_water_;
   Atomic<size_t> used_;

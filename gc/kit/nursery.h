@@ -31,10 +31,13 @@ class Nursery {
   void take(std::vector<uintptr_t>& small_blocks, std::vector<LargeObject>& large_objects);
 
  private:
+  // Takes between `least` and `most` bytes from the budget, or none.
+  size_t reserve(size_t least, size_t most);
+
   Blocks& blocks_;
   const BlockKind kind_;
-  Mutex mutex_;
   BumpSpace small_;
+  Mutex mutex_;  // guards the large objects
   std::vector<LargeObject> large_;
   Atomic<size_t> used_;
   Atomic<size_t> budget_;

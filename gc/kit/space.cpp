@@ -11,37 +11,72 @@ constexpr size_t kSmallestOpenSpan = 512;
 }  // namespace
 
 Span BumpSpace::acquire(size_t least, size_t most, unsigned /*worker*/) {
-  const Locked locked(mutex_);
-  size_t available = available_.load(kRelaxed);
-  if (open_.empty() || open_.back().size() < least) {
-    if (budget_ < kBlockSize) return {};
-    const Span block = blocks_.allocate(kBlockSize, kind_);
-    if (block.empty()) return {};
-    budget_ -= kBlockSize;
-    if (listed_) taken_.push_back(block.start);
-    open_.push_back(block);
-    available += kBlockSize;
+  const unsigned own = current_numa_node();
+  Span buffer;
+  for (size_t distance = 0; distance < nodes_.size() && buffer.empty(); ++distance) {
+    Node& node = nodes_[(own + distance) % nodes_.size()];
+    const Locked locked(node.mutex);
+    if ((!node.open.empty() && node.open.back().size() >= least) || (distance == 0 && open_block(node))) {
+      buffer = node.take(most);
+    }
   }
-  const Span buffer = open_.back().take(std::min(most, open_.back().size()));
-  available -= buffer.size();
-  if (open_.back().size() < kSmallestOpenSpan) {
-    available -= open_.back().size();
-    open_.pop_back();
+  return buffer;
+}
+
+bool BumpSpace::open_block(Node& node) {
+  if (budget_.fetch_sub(1, kRelaxed) <= 0) return false;
+  const Span block = blocks_.allocate(kBlockSize, kind_);
+  if (block.empty()) {
+    budget_.fetch_add(1, kRelaxed);
+    return false;
   }
-  available_.store(available, kRelaxed);
+  if (listed_) node.taken.push_back(block.start);
+  node.add(block);
+  return true;
+}
+
+void BumpSpace::Node::add(Span span) {
+  open.push_back(span);
+  add_to_own(available, span.size());
+}
+
+Span BumpSpace::Node::take(size_t most) {
+  const Span buffer = open.back().take(std::min(most, open.back().size()));
+  add_to_own(available, -buffer.size());
+  if (open.back().size() < kSmallestOpenSpan) {
+    add_to_own(available, -open.back().size());
+    open.pop_back();
+  }
   return buffer;
 }
 
 void BumpSpace::give_back(Span unused, unsigned /*worker*/) {
   if (unused.size() < kSmallestOpenSpan) return;
-  const Locked locked(mutex_);
-  open_.push_back(unused);
-  available_.fetch_add(unused.size(), kRelaxed);
+  Node& node = nodes_[blocks_.stripes().node_of(unused.start)];
+  const Locked locked(node.mutex);
+  node.add(unused);
 }
 
 void BumpSpace::reset() {
-  open_.clear();
-  available_.store(0, kRelaxed);
+  for (Node& node : nodes_) {
+    node.open.clear();
+    node.available.store(0, kRelaxed);
+  }
+}
+
+size_t BumpSpace::available() const {
+  size_t bytes = 0;
+  for (const Node& node : nodes_) bytes += node.available.load(kRelaxed);
+  return bytes;
+}
+
+std::vector<uintptr_t> BumpSpace::take_blocks() {
+  std::vector<uintptr_t> taken;
+  for (Node& node : nodes_) {
+    taken.insert(taken.end(), node.taken.begin(), node.taken.end());
+    node.taken.clear();
+  }
+  return taken;
 }
 
 }  // namespace winnow::gc

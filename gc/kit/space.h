@@ -25,7 +25,7 @@ class Space {
   ~Space() = default;
 };
 
-// Fills one block after another.
+// Fills one block after another on each NUMA node, and turns to the blocks of another node only when it is full.
 class BumpSpace final : public Space {
  public:
   // Only a space that is `listed` supports `take_blocks`.
@@ -34,24 +34,33 @@ class BumpSpace final : public Space {
   Span acquire(size_t least, size_t most, unsigned worker) override;
   void give_back(Span unused, unsigned worker) override;
   void reset() override;
-  size_t available() const override { return available_.load(kRelaxed); }
+  size_t available() const override;
 
   // The rest need a stopped world.
 
   // It will take no more blocks than this from now on.
-  void set_budget(size_t bytes) { budget_ = bytes; }
+  void set_budget(size_t bytes) { budget_.store(static_cast<int64_t>(bytes / kBlockSize), kRelaxed); }
   // The blocks that it has taken since the last call.
-  std::vector<uintptr_t> take_blocks() { return std::exchange(taken_, {}); }
+  std::vector<uintptr_t> take_blocks();
 
  private:
+  struct alignas(kCacheLineSize) Node {
+    void add(Span span);
+    Span take(size_t most);
+
+    Mutex mutex;
+    std::vector<Span> open;  // allocation is from the last
+    std::vector<uintptr_t> taken;
+    Atomic<size_t> available;
+  };
+
+  bool open_block(Node& node);
+
   Blocks& blocks_;
   const BlockKind kind_;
   const bool listed_;
-  Mutex mutex_;
-  std::vector<Span> open_;  // allocation is from the last
-  std::vector<uintptr_t> taken_;
-  size_t budget_ = SIZE_MAX;
-  Atomic<size_t> available_;
+  std::vector<Node> nodes_ = std::vector<Node>(numa_node_count());
+  Atomic<int64_t> budget_{INT64_MAX};  // in blocks; each refusal takes it further below zero
 };
 
 }  // namespace winnow::gc

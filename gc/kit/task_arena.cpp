@@ -3,6 +3,9 @@
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
+#include <sched.h>
+
+#include "gc/kit/topology.h"
 
 namespace winnow::gc {
 
@@ -20,7 +23,14 @@ TaskArena::~TaskArena() = default;
 void TaskArena::run(unsigned count, void (*task)(void*, unsigned), void* context) {
   state_->arena.execute([&] {
     tbb::task_group group;
-    for (unsigned index = 1; index < count; ++index) group.run([=] { task(context, index); });
+    const int processor = sched_getcpu();
+    for (unsigned index = 1; index < count; ++index) {
+      group.run([=] {
+        // The caller is the arena's thread 0, and may run any task.
+        if (const int worker = tbb::this_task_arena::current_thread_index()) pin_worker(worker, processor);
+        task(context, index);
+      });
+    }
     task(context, 0);
     group.wait();
   });

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "gc/kit/topology.h"
 #include "gc/telemetry/work.h"
 #include "support/futex.h"
 
@@ -26,6 +27,7 @@ void WorkStealing::offer_if_wanted(unsigned worker, WorkStack& stack, size_t ste
   {
     const Locked locked(mailbox.mutex);
     mailbox.work = stack.take_older_half();
+    mailbox.numa_node.store(current_numa_node(), kRelaxed);
     mailbox.full.store(true, kSeqCst);
   }
   if (sleepers_.load(kSeqCst) != 0) {
@@ -42,11 +44,14 @@ bool WorkStealing::take(Mailbox& mailbox, WorkStack& stack) {
 }
 
 WorkStealing::Mailbox* WorkStealing::full_mailbox(unsigned thief) {
+  Mailbox* remote = nullptr;
   for (size_t distance = 1; distance < mailboxes_.size(); ++distance) {
     Mailbox& mailbox = mailboxes_[(thief + distance) % mailboxes_.size()];
-    if (mailbox.full.load(kSeqCst)) return &mailbox;
+    if (!mailbox.full.load(kSeqCst)) continue;
+    if (mailbox.numa_node.load(kRelaxed) == current_numa_node()) return &mailbox;
+    if (remote == nullptr) remote = &mailbox;
   }
-  return nullptr;
+  return remote;
 }
 
 void WorkStealing::turn_idle() {

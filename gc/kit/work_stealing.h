@@ -38,6 +38,7 @@ class WorkStealing {
  private:
   struct alignas(kCacheLineSize) Mailbox {
     Atomic<bool> full;
+    Atomic<unsigned> numa_node;  // of the owner, when it made the offer
     Mutex mutex;
     WorkStack::Segments work;
     // Only the owner touches these.
@@ -46,6 +47,7 @@ class WorkStealing {
   };
 
   static bool take(Mailbox& mailbox, WorkStack& stack);
+  // One on the thief's NUMA node, if there is a choice.
   Mailbox* full_mailbox(unsigned thief);
   void turn_idle();
   void await_offer_or_end(unsigned worker);
