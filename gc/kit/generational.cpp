@@ -129,9 +129,14 @@ void Generational::collect_full(Pause& pause, Effort effort, size_t wanted) {
   room_after_full_ = free_bytes();
 }
 
+size_t Generational::young_reserve() const {
+  // Each worker leaves its two buffers partly filled.
+  return minus(expected_copy_ + expected_copy_ / 2 + 2 * kBlockSize * pool_.size(), old_space().available());
+}
+
 void Generational::plan_eden(Effort effort, size_t wanted) {
   room_ = free_bytes();
-  const size_t reserve = std::min(minus(expected_copy_ + expected_copy_ / 4, old_space().available()), room_ / 2);
+  const size_t reserve = std::min(young_reserve() + old_reserve(), room_ / 2);
   const size_t eden = std::min(usual_eden_size(), room_ - reserve);
   // An object larger than eden gets the room that it needs, and leaves some for those that will refer to it.
   open_nursery(std::min(std::max(eden, footprint(wanted) + eden / 4), room_), effort);

@@ -44,6 +44,9 @@ class Generational : public BlockCollector {
   void plan_eden(Effort effort, size_t wanted);
   // For a collector with a pause goal.
   virtual size_t eden_limit() const { return SIZE_MAX; }
+  // The room that the next collection will probably need for young survivors, and for old objects that it moves.
+  size_t young_reserve() const;
+  virtual size_t old_reserve() const { return 0; }
   // Whether the last collection left less room than this fraction of eden, or of what a full one would leave.
   bool has_less_room_than(size_t divisor) const {
     return room_ < std::min(usual_eden_size(), room_after_full_) / divisor;

@@ -13,6 +13,7 @@ Counter concurrent_failures{"gc.concurrent_mode_failures"};
 
 // A cycle starts when this many times what it is expected to need is left.
 constexpr double kSafetyFactor = 1.5;
+constexpr size_t kFirstRemarkSteps = 16384;
 
 }  // namespace
 
@@ -92,6 +93,7 @@ void MostlyConcurrent::start_cycle(Pause& pause) {
                    MarkingScope::kOldOnly);
   marking_->push_roots(pause.world());
   cycle_running_ = true;
+  remark_steps_ = stress_chance(2) ? 1 : kFirstRemarkSteps;
   cycle_start_ = monotonic_time();
   old_at_start_ = old_bytes();
   promoted_since_cycle_ = 0;
@@ -101,6 +103,11 @@ bool MostlyConcurrent::for_each_block(std::vector<uintptr_t>& blocks, const Atom
                                       FunctionRef<void(uintptr_t)> work) {
   return work_through(pool_, concurrent_threads_, blocks, interrupt,
                       [&](uintptr_t block, unsigned /*worker*/) { work(block); });
+}
+
+bool MostlyConcurrent::try_to_finish_closure() {
+  const Phase phase("remark");
+  return marking_->run_briefly(std::exchange(remark_steps_, 2 * remark_steps_));
 }
 
 void MostlyConcurrent::finish_marking(const StoppedWorld& world, std::initializer_list<Tasks> more_roots) {

@@ -41,6 +41,9 @@ class MostlyConcurrent : public Generational, protected BackgroundWork {
   // Takes blocks off the list, and works on them in parallel.
   bool for_each_block(std::vector<uintptr_t>& blocks, const Atomic<bool>& interrupt, FunctionRef<void(uintptr_t)> work);
 
+  // Marks in a pause, but only for a moment. If that is not enough, the pause should end and marking go on beside the
+  // mutators. The moment doubles each time, so that a cycle does end.
+  bool try_to_finish_closure();
   // The final marking pause's work. Afterwards the marks tell what is alive.
   void finish_marking(const StoppedWorld& world, std::initializer_list<Tasks> more_roots);
   // The marks are clear again, and the garbage is free or about to be.
@@ -57,6 +60,7 @@ class MostlyConcurrent : public Generational, protected BackgroundWork {
 
   const unsigned concurrent_threads_;
   bool cycle_running_ = false;
+  size_t remark_steps_ = 0;
   bool marks_are_final_ = false;  // for the rest of this pause
   Atomic<uint32_t> ended_cycles_;
 

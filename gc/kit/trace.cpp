@@ -64,6 +64,16 @@ class Trace::Closure {
     return false;
   }
 
+  bool work_briefly(size_t most_steps) {
+    trace_.workers_[0]->alone = true;
+    for (size_t steps = 0; steps < most_steps;) {
+      const size_t done = step(*trace_.workers_[0]);
+      if (done == 0) return true;
+      steps += done;
+    }
+    return false;
+  }
+
   void work_together(WorkStealing& stealing, unsigned index) {
     TraceWorker& worker = *trace_.workers_[index];
     if (index != 0) stealing.join();
@@ -145,6 +155,8 @@ bool Trace::run(std::span<const Tasks> tasks, unsigned workers, const Atomic<boo
   pool_.run(workers, [&](unsigned index) { closure.work_together(stealing, index); });
   return !closure.is_interrupted();
 }
+
+bool Trace::run_briefly(size_t steps) { return Closure(*this, {}, 1, nullptr).work_briefly(steps); }
 
 void Trace::trace_reached_sets(TraceWorker& worker) {
   while (!worker.reached_.empty()) {

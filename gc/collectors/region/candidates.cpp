@@ -1,5 +1,7 @@
 #include "gc/collectors/region/candidates.h"
 
+#include <sched.h>
+
 #include <array>
 
 #include "gc/kit/slots.h"
@@ -8,7 +10,7 @@ namespace winnow::gc {
 namespace {
 
 constexpr size_t kMostLivePercent = 85;
-constexpr size_t kLeastGroups = 8;
+constexpr size_t kLeastGroups = 32;
 
 // Blocks that live objects join, as a full compaction leaves them. They can only be evacuated together.
 struct Unit {
@@ -46,16 +48,15 @@ void Candidates::choose(std::span<const std::pair<uintptr_t, size_t>> live_bytes
     live += unit.live;
     garbage += unit.blocks.size() - unit.live;
   }
-  first_ = end_ = 0;
   if (garbage < least_garbage) return;
   const size_t group_size = std::max(std::min(most_live_per_group, live / kLeastGroups), live / (kMostGroups - 1) + 1);
   for (const Unit& unit : units) {
-    if (end_ == 0 || groups_[end_ - 1].group.live_bytes >= group_size) ++end_;
-    Group& group = groups_[end_ - 1].group;
+    if (groups_.empty() || groups_.back().live_bytes >= group_size) groups_.emplace_back();
+    Group& group = groups_.back();
     group.live_bytes += unit.live;
     for (uintptr_t block = unit.blocks.start; block < unit.blocks.end; block += kBlockSize) {
       group.blocks.push_back(block);
-      number_[block].store(end_, kRelaxed);
+      number_[block].store(groups_.size(), kRelaxed);
     }
     blocks_.set_kind(unit.blocks, BlockKind::kWatched);
   }
@@ -69,7 +70,7 @@ void Candidates::scan_block(uintptr_t block, const LiveMap& map, uint32_t refere
     found[count] = slot;
     const Object* target = read_slot(slot);
     count += kinds[target] == BlockKind::kWatched && block_of(target->address()) != block ? 1 : 0;
-    if (count == found.size()) record({found.data(), std::exchange(count, 0)});
+    if (count == found.size()) add({found.data(), std::exchange(count, 0)}, false);
   };
   // Each block scans its own part of an array, so that a pause never waits for a long one.
   const auto scan = [&](const Object* object, const Shape& shape) {
@@ -83,65 +84,80 @@ void Candidates::scan_block(uintptr_t block, const LiveMap& map, uint32_t refere
   };
   if (const Object* earlier = Object::at(map.overhang(block).start)) scan(earlier, shape_of(earlier->header()));
   map.for_each_object(block, scan);
-  record({found.data(), count});
+  add({found.data(), count}, false);
 }
 
-Candidates::Shared* Candidates::group_for(const Slot* slot, const Object* target) {
-  if (target == nullptr) return nullptr;
+unsigned Candidates::group_for(const Slot* slot, const Object* target) const {
+  if (target == nullptr) return 0;
   const unsigned to = number_[target->address()].load(kRelaxed);
   const unsigned from = number_[reinterpret_cast<uintptr_t>(slot)].load(kRelaxed);
-  return to == 0 || (from != 0 && from <= to) ? nullptr : &groups_[to - 1];
+  return from != 0 && from <= to ? 0 : to;
 }
 
-void Candidates::record(std::span<Slot* const> slots) {
-  Shared* held = nullptr;
-  for (Slot* slot : slots) {
-    Shared* shared = group_for(slot, read_slot(slot));
-    if (shared == nullptr) continue;
-    if (shared != held) {
-      if (held != nullptr) held->mutex.unlock();
-      held = shared;
-      held->mutex.lock();
-    }
-    std::vector<Slot*>& list = held->group.slots;
-    list.push_back(slot);
-    if (list.size() < held->length_to_tidy) continue;
-    // A mutator can write the same few slots for ever.
-    std::ranges::sort(list);
-    list.erase(std::unique(list.begin(), list.end()), list.end());
-    held->length_to_tidy = 4 * list.size() + kShortList;
+void Candidates::add(std::span<Slot* const> slots, bool may_repeat) {
+  if (slots.empty()) return;
+  Shard& shard = shards_[sched_getcpu() % shards_.size()];
+  const Locked locked(shard.mutex);
+  for (const Slot* slot : slots) {
+    const unsigned number = group_for(slot, read_slot(slot));
+    if (number == 0) continue;
+    if (shard.by_group.size() < number) shard.by_group.resize(number);
+    Remembered& remembered = shard.by_group[number - 1];
+    remembered.slots.add(slot);
+    if (!may_repeat) remembered.size_to_tidy += 2;
+    if (remembered.slots.size() < remembered.size_to_tidy) continue;
+    // A mutator can write the same slots for ever.
+    for (const Slot* distinct : std::exchange(remembered, {}).slots.distinct()) remembered.slots.add(distinct);
+    remembered.size_to_tidy += 4 * remembered.slots.size();
   }
-  if (held != nullptr) held->mutex.unlock();
 }
 
 bool Candidates::remembers(const Slot* slot, const Object* target) {
-  Shared* shared = group_for(slot, target);
-  if (shared == nullptr) return true;
-  std::vector<Slot*>& list = shared->group.slots;
-  if (std::ranges::binary_search(list, slot, std::less<>())) return true;
-  std::ranges::sort(list);
-  return std::ranges::binary_search(list, slot, std::less<>());
+  const unsigned number = group_for(slot, target);
+  return number == 0 || std::ranges::any_of(shards_, [&](Shard& shard) {
+           if (shard.by_group.size() < number) return false;
+           Remembered& remembered = shard.by_group[number - 1];
+           if (std::exchange(remembered.sorted_size, remembered.slots.size()) != remembered.slots.size()) {
+             remembered.sorted = remembered.slots.distinct();
+           }
+           return std::ranges::binary_search(remembered.sorted, slot, std::less<>());
+         });
 }
 
 size_t Candidates::garbage() const {
   size_t bytes = 0;
-  for (size_t index = first_; index < end_; ++index) {
-    bytes += groups_[index].group.blocks.size() * kBlockSize - groups_[index].group.live_bytes;
+  for (const Group& group : std::span(groups_).subspan(first_)) {
+    bytes += group.blocks.size() * kBlockSize - group.live_bytes;
   }
   return bytes;
 }
 
-Candidates::Group Candidates::take_next() {
-  Shared& shared = groups_[first_++];
-  for (const uintptr_t block : shared.group.blocks) number_[block].store(0, kRelaxed);
-  shared.length_to_tidy = kShortList;
-  return std::exchange(shared.group, {});
+size_t Candidates::live_bytes(size_t count) const {
+  size_t bytes = 0;
+  for (const Group& group : std::span(groups_).subspan(first_, std::min(count, size()))) bytes += group.live_bytes;
+  return bytes;
+}
+
+size_t Candidates::slots_into_next() const {
+  size_t count = 0;
+  for (const Shard& shard : shards_) count += first_ < shard.by_group.size() ? shard.by_group[first_].slots.size() : 0;
+  return count;
+}
+
+Candidates::Group Candidates::take_next(std::vector<SlotBag>& slots) {
+  for (Shard& shard : shards_) {
+    if (first_ < shard.by_group.size()) slots.push_back(std::exchange(shard.by_group[first_], {}).slots);
+  }
+  for (const uintptr_t block : next().blocks) number_[block].store(0, kRelaxed);
+  return std::move(groups_[first_++]);
 }
 
 void Candidates::clear() {
-  while (size() != 0) {
-    for (const uintptr_t block : take_next().blocks) blocks_.set_kind(block_at(block), BlockKind::kOld);
+  for (std::vector<SlotBag> slots; size() != 0; slots.clear()) {
+    for (const uintptr_t block : take_next(slots).blocks) blocks_.set_kind(block_at(block), BlockKind::kOld);
   }
+  groups_.clear();
+  first_ = 0;
 }
 
 }  // namespace winnow::gc

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "gc/collectors/region/slot_bag.h"
 #include "gc/kit/live_map.h"
 #include "gc/kit/remembered_set.h"
 
@@ -18,47 +19,61 @@ class Candidates final : public Watcher {
   struct Group {
     std::vector<uintptr_t> blocks;
     size_t live_bytes = 0;
-    std::vector<Slot*> slots;
   };
 
-  explicit Candidates(Blocks& blocks) : blocks_(blocks), number_(blocks.heap()) {}
+  Candidates(Blocks& blocks, unsigned workers)
+      : blocks_(blocks), number_(blocks.heap()), shards_(std::min(workers, kMostShards)) {}
 
-  // Chooses among the measured blocks, which are in address order, and watches those chosen. It chooses none if
-  // they would free less than `least_garbage`. Mutators may be running.
+  // It is clear. Chooses among the measured blocks, which are in address order, and watches those chosen. It chooses
+  // none if they would free less than `least_garbage`. Mutators may be running.
   void choose(std::span<const std::pair<uintptr_t, size_t>> live_bytes, const LiveMap& map, size_t least_garbage,
               size_t most_live_per_group);
   // Records what the marked objects hold in the block. Mutators may be running.
   void scan_block(uintptr_t block, const LiveMap& map, uint32_t referent_offset);
 
-  void record(std::span<Slot* const> slots) override;
+  void record(std::span<Slot* const> slots) override { add(slots, true); }
+
+  size_t size() const { return groups_.size() - first_; }
+  size_t garbage() const;
+  // Of the next `count` groups, or all.
+  size_t live_bytes(size_t count) const;
+
+  // The rest need a stopped world.
+  const Group& next() const { return groups_[first_]; }
+  size_t slots_into_next() const;
+  // Appends its remembered set to `slots`.
+  Group take_next(std::vector<SlotBag>& slots);
+  void clear();
+  // For the verifier.
   bool remembers(const Slot* slot, const Object* target);
 
-  size_t size() const { return end_ - first_; }
-  size_t garbage() const;
-
-  // These need a stopped world.
-  const Group& next() const { return groups_[first_].group; }
-  Group take_next();
-  void clear();
-
  private:
-  static constexpr size_t kMostGroups = 1024;
-  static constexpr size_t kShortList = size_t{1} << 16;
+  static constexpr size_t kMostGroups = 4096;
+  static constexpr unsigned kMostShards = 16;
+  static constexpr size_t kShortList = size_t{1} << 18;
 
-  struct Shared {
+  struct Remembered {
+    SlotBag slots;
+    size_t size_to_tidy = kShortList;
+    // The verifier's copy, and the size of `slots` when it was made.
+    std::vector<Slot*> sorted;
+    size_t sorted_size = 0;
+  };
+  // A part of every group's remembered set. Threads on different processors mostly lock different ones.
+  struct alignas(kCacheLineSize) Shard {
     Mutex mutex;
-    Group group;
-    size_t length_to_tidy = kShortList;
+    std::vector<Remembered> by_group;
   };
 
-  // Null if the edge need not be remembered.
-  Shared* group_for(const Slot* slot, const Object* target);
+  // The number of the group that must remember the edge, or zero.
+  unsigned group_for(const Slot* slot, const Object* target) const;
+  void add(std::span<Slot* const> slots, bool may_repeat);
 
   Blocks& blocks_;
   SideTable<Atomic<uint16_t>, kBlockShift> number_;  // of a block's group, counted from 1
-  std::vector<Shared> groups_ = std::vector<Shared>(kMostGroups);
+  std::vector<Shard> shards_;
+  std::vector<Group> groups_;
   size_t first_ = 0;
-  size_t end_ = 0;
 };
 
 }  // namespace winnow::gc

@@ -35,7 +35,7 @@ class Region final : public MostlyConcurrent {
       : MostlyConcurrent(environment),
         old_space_(blocks_, BlockKind::kOld, false),
         snapshot_(blocks_.kinds(), live_map_),
-        candidates_(blocks_),
+        candidates_(blocks_, pool_.size()),
         model_(read_pause_goal()) {
     remembered_.watcher = &candidates_;
     install_barriers(SnapshotBarriers(remembered_, snapshot_));
@@ -74,6 +74,7 @@ class Region final : public MostlyConcurrent {
   Space& old_space() override { return old_space_; }
   bool has_garbage_waiting() const override { return candidates_.size() != 0; }
   size_t eden_limit() const override { return model_.eden_limit(candidates_.size() != 0); }
+  size_t old_reserve() const override { return candidates_.live_bytes(groups_per_pause_); }
 
   void evacuate(Pause& pause, Extras extras, size_t old_live = 0, size_t old_work = 0) {
     const Nanoseconds start = monotonic_time();
@@ -94,27 +95,28 @@ class Region final : public MostlyConcurrent {
     pause.describe("Young (Mixed)", kYoungCycle);
     mixed_collections.add();
     const size_t affordable = model_.affordable_work(nursery_.used());
-    std::vector<Candidates::Group> groups;
+    const size_t room = free_bytes() - std::min(free_bytes(), young_reserve());
     std::vector<uintptr_t> blocks;
-    std::vector<std::span<Slot*>> pieces;
+    std::vector<SlotBag> remembered;
     size_t live = 0;
     size_t work = 0;
-    while (candidates_.size() != 0 && groups.size() < groups_per_pause_) {
-      const Candidates::Group& next = candidates_.next();
-      const size_t next_work = PauseModel::work(next.live_bytes, next.slots.size());
-      if (!groups.empty() && (work + next_work > affordable || live + next.live_bytes > free_bytes() / 2)) break;
-      Candidates::Group& group = groups.emplace_back(candidates_.take_next());
-      live += group.live_bytes;
+    for (size_t count = 0; count < groups_per_pause_ && candidates_.size() != 0; ++count) {
+      const size_t next_live = candidates_.next().live_bytes;
+      const size_t next_work = PauseModel::work(next_live, candidates_.slots_into_next());
+      if (count != 0 && (work + next_work > affordable || live + next_live > room)) break;
+      std::ranges::copy(candidates_.take_next(remembered).blocks, std::back_inserter(blocks));
+      live += next_live;
       work += next_work;
-      blocks.insert(blocks.end(), group.blocks.begin(), group.blocks.end());
-      const Slices<Slot*> slices(group.slots, 256);
-      for (size_t index = 0; index < slices.size(); ++index) pieces.push_back(slices[index]);
+    }
+    std::vector<const SlotBag::Chunk*> pieces;
+    for (const SlotBag& bag : remembered) {
+      for (const auto& chunk : bag.chunks()) pieces.push_back(chunk.get());
     }
     const auto trace_piece = [&](TraceWorker& worker, size_t index) {
-      for (const Slot* slot : pieces[index]) __builtin_prefetch(slot, 1);
-      for (Slot* slot : pieces[index]) {
+      pieces[index]->for_each([](const Slot* slot) { __builtin_prefetch(slot, 1); });
+      pieces[index]->for_each([&](Slot* slot) {
         if (!is_condemned(blocks_.kinds()[slot])) worker.trace_slot(slot);
-      }
+      });
     };
     const Tasks slots{pieces.size(), trace_piece};
     evacuate(pause, {.old_blocks = blocks, .old_slots = &slots}, live, work);
@@ -174,6 +176,7 @@ class Region final : public MostlyConcurrent {
     Pause pause("");
     pause.describe("Remark", kConcurrentCycle);
     snapshot_.push_to(*marking_);
+    if (!try_to_finish_closure()) return;
     finish_marking(pause.world(), {});
     snapshot_.set_active(pause.world(), false);
     old_space_.reset();  // nothing more is promoted into the regions that are about to be measured
