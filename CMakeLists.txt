@@ -1,9 +1,16 @@
 cmake_minimum_required(VERSION 3.25)
-project(Winnow VERSION 0.1.0 LANGUAGES C CXX)
 
-option(WINNOW_WIDE_REFS "Use 64-bit references, for heaps above 32 GiB" OFF)
+set(version_file ${CMAKE_CURRENT_SOURCE_DIR}/experiments/winnow_lab/version.py)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${version_file})
+file(STRINGS ${version_file} version REGEX "^VERSION")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(Winnow VERSION ${version} LANGUAGES C CXX DESCRIPTION "A multicore Java VM for garbage-collection research")
+
+option(WINNOW_WIDE_REFS "Use 64-bit references, whatever the size of the heap" OFF)
+option(WINNOW_BOTH_WIDTHS "Also build a VM with 64-bit references, for the launcher to pick" OFF)
 set(WINNOW_SANITIZER "" CACHE STRING "Build with this sanitizer: thread or address")
 option(WINNOW_DEBUG_CHECKS "Compile the costly internal checks in" OFF)
+option(WINNOW_WARNINGS_ARE_ERRORS "Stop at a compiler warning" ON)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -11,14 +18,19 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # Plug-ins can link to a protected symbol, yet the VM's own calls to it are direct.
 set(CMAKE_CXX_VISIBILITY_PRESET protected)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Programs are installed just as they were built, and find libraries that are outside the system's folders. An RPATH,
+# unlike a RUNPATH, comes before LD_LIBRARY_PATH, where a cluster may have other versions of them.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+add_link_options(-fuse-ld=mold LINKER:--disable-new-dtags)
 
 # Heap memory is read under whatever type the Java program asks for, hence no strict aliasing. Java rounds every
 # floating-point operation, hence no contraction.
-add_compile_options(-O2 -g1 -Wall -Wextra -Werror -Wno-invalid-offsetof -fno-strict-aliasing -ffp-contract=off
-                    -fno-math-errno)
+add_compile_options($<IF:$<CONFIG:Debug>,-Og,-O2> $<IF:$<CONFIG:Debug>,-g2,-g1> -Wall -Wextra
+                    $<$<BOOL:${WINNOW_WARNINGS_ARE_ERRORS}>:-Werror> -Wno-invalid-offsetof -fno-strict-aliasing
+                    -ffp-contract=off -fno-math-errno)
 add_compile_definitions(WINNOW_WIDE_REFS=$<BOOL:${WINNOW_WIDE_REFS}>
                         WINNOW_DEBUG_CHECKS=$<BOOL:${WINNOW_DEBUG_CHECKS}>)
-add_link_options(-fuse-ld=mold)
 if(WINNOW_SANITIZER)
   add_compile_options(-fsanitize=${WINNOW_SANITIZER})
   add_link_options(-fsanitize=${WINNOW_SANITIZER})
@@ -29,6 +41,15 @@ include_directories(${PROJECT_SOURCE_DIR})
 
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
+
+# winnow_find_library(NAME HEADER) makes the target system::NAME, for a library that has no CMake package.
+function(winnow_find_library name header)
+  find_library(${name}_LIBRARY ${name} REQUIRED)
+  find_path(${name}_INCLUDE_DIR ${header} REQUIRED)
+  add_library(system::${name} UNKNOWN IMPORTED GLOBAL)
+  set_target_properties(system::${name} PROPERTIES IMPORTED_LOCATION ${${name}_LIBRARY}
+                                                   INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE_DIR})
+endfunction()
 
 # A layer is every source file below its folder. Options and collectors register themselves, so layers are
 # linked whole.
@@ -42,11 +63,8 @@ endfunction()
 
 enable_testing()
 foreach(folder support memory threads gc vm experiments)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 # The target tests/all builds what the tests need, and unit_tests builds the unit tests.
 add_subdirectory(tests EXCLUDE_FROM_ALL)
-# For winnow-lab check-collector.
-install(PROGRAMS ${PROJECT_BINARY_DIR}/tests/unit/gc_tests DESTINATION tests/unit OPTIONAL)
+add_subdirectory(packaging)

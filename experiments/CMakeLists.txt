@@ -6,12 +6,13 @@ include(${CMAKE_CURRENT_SOURCE_DIR}/../vm/jdk/find_jdk.cmake)
 
 add_subdirectory(workloads)
 
-set(lab_parent ${CMAKE_CURRENT_SOURCE_DIR})
-configure_file(winnow-lab.in ${CMAKE_BINARY_DIR}/bin/winnow-lab @ONLY
-               FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS pyproject.toml)
+file(STRINGS pyproject.toml lab_dependencies REGEX "^dependencies = ")
 
-set(lab_parent share/winnow)
-configure_file(winnow-lab.in installed/winnow-lab @ONLY)
-install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/installed/winnow-lab DESTINATION bin)
-install(DIRECTORY winnow_lab studies DESTINATION ${lab_parent} PATTERN __pycache__ EXCLUDE)
-install(FILES ${CMAKE_BINARY_DIR}/share/winnow/workloads.jar DESTINATION share/winnow)
+# write_lab_command(FILE LAB_PARENT): the folder that holds winnow_lab, which may be relative to the prefix.
+function(write_lab_command file lab_parent)
+  configure_file(winnow-lab.in ${file} @ONLY FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ
+                 GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+endfunction()
+write_lab_command(${CMAKE_BINARY_DIR}/bin/winnow-lab ${CMAKE_CURRENT_SOURCE_DIR})
+write_lab_command(installed/winnow-lab share/winnow)

@@ -2,14 +2,13 @@
 
 #include <sys/mman.h>
 
-#include "memory/slot.h"
+#include "memory/heap_limit.h"
 #include "support/atomic.h"
 #include "support/machine.h"
 
 namespace winnow {
 namespace {
 
-constexpr uintptr_t kZeroBasedLimit = uintptr_t{1} << (32 + kObjectAlignmentShift);
 constexpr int kFlags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 
 void* pointer(uintptr_t address) { return reinterpret_cast<void*>(address); }
@@ -51,7 +50,7 @@ Reservation Reservation::at(uintptr_t address, size_t bytes) {
 
 Reservation::~Reservation() { unmap(span_); }
 
-size_t largest_heap() { return (kWideReferences ? 4096 * kGiB : kZeroBasedLimit) - kHugePageSize; }
+size_t largest_heap() { return kWideReferences ? 4096 * kGiB - kHugePageSize : kLargestNarrowHeap; }
 
 Reservation reserve_heap(size_t bytes, uintptr_t lowest) {
   heap_base = 0;

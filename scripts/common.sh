@@ -2,17 +2,14 @@
 # Sourced by the scripts. It leaves them at the top of the repository.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
+export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
-# build FOLDER [-DOPTION=VALUE...] TARGET...
+# build PRESET TARGET...: the presets are in CMakePresets.json.
 build() {
-  local folder=$1 options=()
-  shift
-  while [[ $1 == -D* ]]; do
-    options+=("$1")
-    shift
-  done
-  [[ -f $folder/build.ninja ]] || cmake -S . -B "$folder" -G Ninja --log-level=WARNING "${options[@]}"
-  cmake --build "$folder" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@"
+  local folder=build-$1
+  [[ $1 != default ]] || folder=build
+  [[ $folder/build.ninja -nt CMakePresets.json ]] || cmake --preset "$1" --log-level=WARNING
+  cmake --build "$folder" --target "${@:2}"
 }
 
 # step TITLE COMMAND...

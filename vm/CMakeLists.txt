@@ -1,5 +1,5 @@
 include(jdk/find_jdk.cmake)
-find_library(FFI_LIBRARY ffi REQUIRED)
+winnow_find_library(ffi ffi.h)
 find_package(ZLIB REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
@@ -14,7 +14,7 @@ endif()
 add_library(winnow_vm_archive STATIC ${sources})
 target_include_directories(winnow_vm_archive SYSTEM PUBLIC ${WINNOW_JDK}/include ${WINNOW_JDK}/include/linux)
 target_compile_definitions(winnow_vm_archive PUBLIC WINNOW_HAS_COMPILER=${has_compiler})
-target_link_libraries(winnow_vm_archive PUBLIC winnow_gc ${FFI_LIBRARY} ZLIB::ZLIB ${CMAKE_DL_LIBS})
+target_link_libraries(winnow_vm_archive PUBLIC winnow_gc system::ffi ZLIB::ZLIB ${CMAKE_DL_LIBS})
 # Their loops are written for the vectoriser.
 set_source_files_properties(jdk/array_kernels.cpp PROPERTIES COMPILE_OPTIONS -O3)
 # Each handler is to end in its own indirect jump, which GCSE and cross-jumping would merge. The second is turned off
@@ -40,6 +40,7 @@ target_link_options(jvm PRIVATE $<TARGET_PROPERTY:winnow_vm_archive,INTERFACE_LI
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/jdk/exports.map
                     LINKER:--exclude-libs=libasmjit.a LINKER:-Bsymbolic LINKER:-z,nodelete LINKER:-z,defs
                     LINKER:--wrap=__cxa_atexit) # see jdk/shutdown.cpp
-set_target_properties(jvm PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${java_home}/lib/server LINKER_LANGUAGE CXX)
+set_target_properties(jvm PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${java_home}/lib/server LINKER_LANGUAGE CXX
+                                     INSTALL_RPATH "$ORIGIN/../bundled")
 
 add_subdirectory(launcher)

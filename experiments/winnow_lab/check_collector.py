@@ -19,6 +19,7 @@ from .study import Config
 
 _TIMEOUT_S = 120
 _SHOWN_LINES = 40
+_WIDE = "-XX:-UseCompressedOops"
 # A workload, a tier, and the bytes between forced collections. Together they cover every kind of reference access.
 _JAVA_CHECKS = (
     ("weak", "-Xint", "1m"), ("refarray", "-Xint", "1m"), ("queues", "-Xint", "1m"),
@@ -67,11 +68,12 @@ def check_collector(options: argparse.Namespace, installation: Installation) -> 
 
 def _mock_host_checks(flags: list[str], seed: int, installation: Installation) -> Iterator[_Check]:
     """One process for each test, so that a crash has a name."""
-    program = installation.mock_host_tests
+    program = installation.mock_host_tests(is_wide=_WIDE in flags)
+    flags = [flag for flag in flags if flag != _WIDE]
     if not program.exists():
         raise LabError(f"there is no {program}: build the target gc_tests first"
                        + (f", with\n  cmake --build {shlex.quote(str(installation.build))} --target gc_tests"
-                          if (installation.build / "CMakeCache.txt").exists() else ", and install again"))
+                          if installation.is_build_tree else ", and install again"))
     variables = {"WINNOW_TEST_GC": " ".join(flags).removeprefix("-XX:GC="), "RC_PARAMS": f"seed={seed}"}
     listing = subprocess.run([program, "--gtest_list_tests", "--gtest_filter=*/given"], env=os.environ | variables,
                              capture_output=True, text=True, check=True).stdout

@@ -69,8 +69,14 @@ def _bundled(workload: Workload, table: Table, study: Table, catalog: dict[str, 
     # The records describe the workload as it comes, and the default reference.
     recorded = None if scale != 1 or threads or "reference" in study else entry.min_heap_mb.get(size)
     return replace(workload, java_args=[*workload.java_args, "-jar", str(jar), *options, name], bundled=True,
-                   inputs=[str(jar), *entry.jars], iterations=iterations, threads=threads,
+                   inputs=[str(jar), *(_application_jar(path, jar) for path in entry.jars)], iterations=iterations, threads=threads,
                    min_heap_mb=workload.min_heap_mb or recorded)
+
+
+def _application_jar(path: str, workloads_jar: Path) -> str:
+    """The tarball carries its own copies, which the harness prefers."""
+    carried = workloads_jar.parent / "applications" / Path(path).name
+    return str(carried) if carried.exists() else path
 
 
 def _own_program(workload: Workload, table: Table) -> Workload:

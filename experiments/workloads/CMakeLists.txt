@@ -10,6 +10,12 @@ set(catalog ${CMAKE_CURRENT_SOURCE_DIR}/resources/winnow/workloads/catalog.txt)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${catalog})
 file(READ ${catalog} catalog_text)
 string(REGEX MATCHALL "/[^ \n]+\\.jar" application_jars "${catalog_text}")
+# The harness prefers the jars in a folder "applications" beside its own.
+set(WINNOW_APPLICATIONS "" CACHE PATH "A folder of the applications' jars, in place of Debian's")
+if(WINNOW_APPLICATIONS)
+  file(COPY ${WINNOW_APPLICATIONS}/ DESTINATION ${CMAKE_BINARY_DIR}/share/winnow/applications)
+  list(TRANSFORM application_jars REPLACE "^.*/" ${WINNOW_APPLICATIONS}/)
+endif()
 list(JOIN application_jars : class_path)
 
 # Release 11 lets the jar run on the last JDK that has CMS.

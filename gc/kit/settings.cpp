@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "memory/address_space.h"
+#include "memory/heap_limit.h"
 #include "memory/slot.h"
 #include "support/check.h"
 #include "support/machine.h"
@@ -54,9 +55,8 @@ void read_heap_sizes(Settings& settings) {
   if (initial > max) exit_with_error("Initial heap size set to a larger value than the maximum heap size");
   if (initial != 0 && initial < kHeapAlignment) exit_with_error("Too small initial heap");
   if (max > largest_heap()) {
-    exit_with_error(fmt::format("Could not reserve enough space for {}KB object heap: this build addresses {}MB{}",
-                                max / kKiB, largest_heap() / kMiB,
-                                kWideReferences ? "" : "; one with WINNOW_WIDE_REFS addresses more"));
+    exit_with_error(fmt::format("Could not reserve enough space for {}KB object heap: this VM addresses {}MB. {}",
+                                max / kKiB, largest_heap() / kMiB, kWideReferences ? "" : kWideReferencesRemedy));
   }
   if (initial == 0) {
     const size_t for_young = new_size.is_given() ? std::min(*new_size, max) * 3 / 2 : 0;

@@ -8,5 +8,13 @@ foreach(header ${HEADERS})
 endforeach()
 string(SHA256 digest "${digests}")
 string(SUBSTRING ${digest} 0 16 digest)
-file(WRITE ${STAMP} "extern \"C\" [[gnu::used, gnu::retain]] const char winnow_plugin_stamp[] =\n"
-                    "    \"winnow-plugin-stamp ${VERSION} ${BITS} ${digest}\";\n")
+file(CONFIGURE OUTPUT ${STAMP} @ONLY CONTENT [[
+#if WINNOW_WIDE_REFS
+#define REFERENCE_BITS "64"
+#else
+#define REFERENCE_BITS "32"
+#endif
+extern "C" __attribute__((used, retain)) const char winnow_plugin_stamp[] =
+    "winnow-plugin-stamp @VERSION@ " REFERENCE_BITS " @digest@";
+]])
+file(TOUCH ${STAMP})

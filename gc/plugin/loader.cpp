@@ -59,8 +59,9 @@ std::string check_file(const std::string& path) {
     return fmt::format("it was built for Winnow {}, and this is {}: rebuild it", theirs.version, ours.version);
   }
   if (theirs.reference_bits != ours.reference_bits) {
-    return fmt::format("it was built for {}-bit references, and this Winnow has {}-bit ones: rebuild it",
-                       theirs.reference_bits, ours.reference_bits);
+    return fmt::format(
+        "it was built for {}-bit references, and this run has {}-bit ones: rebuild it with -DWINNOW_WIDE_REFS={}",
+        theirs.reference_bits, ours.reference_bits, ours.reference_bits == "64" ? "ON" : "OFF");
   }
   if (theirs.digest != ours.digest) {
     return fmt::format("it was built against other headers ({}) than this Winnow ({}): rebuild it", theirs.digest,

@@ -7,28 +7,25 @@ list(TRANSFORM headers PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE header_pat
 
 set(package ${PROJECT_BINARY_DIR}/lib/cmake/Winnow)
 set(stamp ${package}/stamp.cpp)
-if(WINNOW_WIDE_REFS)
-  set(reference_bits 64)
-else()
-  set(reference_bits 32)
-endif()
 add_custom_command(
   OUTPUT ${stamp}
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DHEADERS=${headers}" -DSTAMP=${stamp}
-          -DINCLUDE=${PROJECT_BINARY_DIR}/include/winnow -DVERSION=${PROJECT_VERSION} -DBITS=${reference_bits}
+          -DINCLUDE=${PROJECT_BINARY_DIR}/include/winnow -DVERSION=${PROJECT_VERSION} 
           -P ${CMAKE_CURRENT_LIST_DIR}/copy_headers.cmake
   DEPENDS ${header_paths} ${CMAKE_CURRENT_LIST_DIR}/copy_headers.cmake VERBATIM)
 
-# A plug-in is compiled as the VM is, but a warning does not stop its author.
+# The VM's functions take fmt's types, so a plug-in needs the same version, whatever its machine has.
+get_target_property(fmt_folders fmt::fmt INTERFACE_INCLUDE_DIRECTORIES)
+list(GET fmt_folders 0 fmt_folder)
+file(COPY ${fmt_folder}/fmt DESTINATION ${PROJECT_BINARY_DIR}/include/winnow/third_party)
+
+# A plug-in is compiled as the VM is, but a warning does not stop its author, and any linker will do.
 get_directory_property(compile_options COMPILE_OPTIONS)
-list(REMOVE_ITEM compile_options -Werror)
-get_directory_property(definitions COMPILE_DEFINITIONS)
+list(FILTER compile_options EXCLUDE REGEX -Werror)
 get_directory_property(link_options LINK_OPTIONS)
+list(FILTER link_options INCLUDE REGEX -fsanitize)
 configure_file(${CMAKE_CURRENT_LIST_DIR}/WinnowConfig.cmake.in ${package}/WinnowConfig.cmake @ONLY)
 foreach(file plugin.map no_destructors.cpp.in)
   string(REGEX REPLACE "\\.in$" "" copy ${file})
   configure_file(${CMAKE_CURRENT_LIST_DIR}/${file} ${package}/${copy} COPYONLY)
 endforeach()
-
-install(DIRECTORY ${PROJECT_BINARY_DIR}/include/winnow DESTINATION include)
-install(DIRECTORY ${package} DESTINATION lib/cmake)

@@ -4,9 +4,10 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp ${root}/threads/*.cpp)
 foreach(name memory/fast_path_recorder memory/low_space support/check support/counter support/options support/text)
   list(APPEND sources ${root}/${name}.cpp)
 endforeach()
+winnow_find_library(xxhash xxhash.h)
 add_library(model_library STATIC ${sources})
 target_compile_definitions(model_library PUBLIC WINNOW_TEST_SCHEDULER)
-target_link_libraries(model_library PUBLIC fmt::fmt xxhash)
+target_link_libraries(model_library PUBLIC fmt::fmt system::xxhash)
 # Lazy binding would write to the globals, which are part of the state.
 target_link_options(model_library PUBLIC -Wl,-z,now)
 

@@ -24,5 +24,5 @@ foreach(layer support memory threads gc vm)
     target_link_libraries(${layer}_tests PRIVATE winnow_${layer})
   endif()
 endforeach()
-# It loads plug-ins.
-set_target_properties(gc_tests PROPERTIES ENABLE_EXPORTS ON)
+# It loads plug-ins, and is installed beside the JDK folder for winnow-lab check-collector.
+set_target_properties(gc_tests PROPERTIES ENABLE_EXPORTS ON INSTALL_RPATH "$ORIGIN/jdk/lib/bundled")

@@ -13,6 +13,7 @@
 #include "support/log.h"
 #include "support/options.h"
 #include "support/text.h"
+#include "vm/jdk/option_words.h"
 
 namespace winnow::vm {
 namespace {
@@ -101,26 +102,6 @@ bool take(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
   text.remove_prefix(prefix.size());
   return true;
-}
-
-// Splits at white space outside single or double quotes. Nothing if a quote is left open.
-std::optional<std::vector<std::string>> split_words(std::string_view text) {
-  std::vector<std::string> words;
-  bool in_word = false;
-  char quote = 0;
-  for (const char letter : text) {
-    if (quote == 0 && std::isspace(static_cast<unsigned char>(letter)) != 0) {
-      in_word = false;
-      continue;
-    }
-    if (!std::exchange(in_word, true)) words.emplace_back();
-    if (quote == 0 ? letter == '"' || letter == '\'' : letter == quote) {
-      quote = quote == 0 ? letter : '\0';
-    } else {
-      words.back() += letter;
-    }
-  }
-  return quote == 0 ? std::optional(words) : std::nullopt;
 }
 
 Error read_variable(const char* name, std::vector<std::string>& options) {

@@ -3,13 +3,13 @@
 #include <array>
 
 #include "gc/api/heap.h"
+#include "memory/heap_limit.h"
 #include "support/machine.h"
 #include "support/options.h"
 #include "threads/locking.h"
 #include "vm/jdk/arguments.h"
 #include "vm/jdk/crash_report.h"
 #include "vm/jdk/heap_host.h"
-#include "vm/jdk/properties.h"
 #include "vm/jdk/shutdown.h"
 #include "vm/jdk/signals.h"
 #include "vm/jdk/stack_traces.h"
@@ -26,7 +26,7 @@ namespace {
 Option<bool> print_flags_final{"PrintFlagsFinal", false, "Print every option with its effective value"};
 // Libraries read these two to estimate the sizes of objects.
 Option<bool> use_compressed_references{"UseCompressedOops", !kWideReferences,
-                                       "Whether references take 32 bits; fixed by the build"};
+                                       "Whether references take 32 bits; the launcher picks the VM by it"};
 Option<int64_t> object_alignment{"ObjectAlignmentInBytes", kObjectAlignment, "Alignment of objects; fixed"};
 
 BootMethod init_phase_1{"java/lang/System", "initPhase1", "()V"};
@@ -84,7 +84,9 @@ void describe_machine_to_unsafe(JavaThread& thread) {
 
 void check_fixed_options() {
   if (*use_compressed_references == kWideReferences) {
-    use_compressed_references.reject("the CMake option WINNOW_WIDE_REFS sets the width of references");
+    use_compressed_references.reject(
+        kWideReferences ? "this VM has 64-bit references, for a heap of 32 GiB or more or by WINNOW_WIDE_REFS"
+                        : fmt::format("this VM has 32-bit references. {}", kWideReferencesRemedy));
   }
   if (*object_alignment != kObjectAlignment) object_alignment.reject("objects are always aligned to 8 bytes");
 }
@@ -155,8 +157,8 @@ ThreadPeer& boot() {
   const HandleScope scope(main.thread);
   initialize_execution(main.thread);
   if (*print_flags_final) print_options();
-  open_java_library(java_home());
-  load_core_classes(main.thread, java_home(), arguments().appended_boot_path, arguments().patched_modules);
+  open_java_library();
+  load_core_classes(main.thread, arguments().appended_boot_path, arguments().patched_modules);
   check(main.thread);
   start_class_library(main);
   if (arguments().wants_management_agent) start_management_agent(main.thread);

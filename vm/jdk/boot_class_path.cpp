@@ -162,10 +162,8 @@ const Module* boot_module_of(std::string_view package_name) {
 
 }  // namespace
 
-void open_boot_class_path(std::string_view java_home, std::string_view appended_path,
-                          std::span<const std::string> patches) {
-  jdk_library_folder = std::string(java_home) + "/lib";
-  auto* path = new BootClassPath{BootImage(jdk_library_folder + "/modules"), open_entries(appended_path), {}};
+void open_boot_class_path(std::string_view appended_path, std::span<const std::string> patches) {
+  auto* path = new BootClassPath{BootImage(jdk_library_folder() + "/modules"), open_entries(appended_path), {}};
   for (const std::string& patch : patches) {
     // The class library reports a malformed one.
     const size_t equals = patch.find('=');

@@ -19,8 +19,7 @@ struct BootClassFile {
 };
 
 // A JDK without a usable image ends the run.
-void open_boot_class_path(std::string_view java_home, std::string_view appended_path,
-                          std::span<const std::string> patches);
+void open_boot_class_path(std::string_view appended_path, std::span<const std::string> patches);
 
 // From any thread. No safepoint.
 std::optional<BootClassFile> find_boot_class_file(std::string_view class_name);

@@ -2,15 +2,14 @@
 
 #include "vm/jdk/properties.h"
 
-#include <dlfcn.h>
+#include <fmt/core.h>
 
 #include <cstdlib>
-#include <memory>
 
 #include "gc/api/heap.h"
-#include "support/check.h"
 #include "support/options.h"
 #include "vm/jdk/arguments.h"
+#include "vm/jdk/jdk_library.h"
 #include "vm/jni/jni_entry.h"
 #include "vm/jni/native_lookup.h"
 
@@ -21,16 +20,6 @@ Option<size_t> max_direct_memory{"MaxDirectMemorySize", 0,
                                  "Most memory for direct buffers; by default as much as the heap"};
 
 constexpr const char* kVmName = "Winnow 64-Bit VM";
-
-std::string find_java_home() {
-  Dl_info library{};
-  WINNOW_CHECK(dladdr(reinterpret_cast<void*>(&find_java_home), &library) != 0);
-  const std::unique_ptr<char, decltype(&std::free)> path(realpath(library.dli_fname, nullptr), &std::free);
-  constexpr std::string_view kPlace = "/lib/server/libjvm.so";
-  const std::string_view text = path != nullptr ? path.get() : library.dli_fname;
-  if (!text.ends_with(kPlace)) exit_with_error(fmt::format("{} is not the {} of a Winnow JDK", text, kPlace));
-  return std::string(text.substr(0, text.size() - kPlace.size()));
-}
 
 std::string vm_info() { return fmt::format("{} mode, {}", find_option("ExecutionMode")->text(), gc::collector_name()); }
 
@@ -56,7 +45,7 @@ std::map<std::string, std::string> all_properties() {
                                            {"java.vm.specification.vendor", "Oracle Corporation"},
                                            {"java.vm.specification.version", "17"},
                                            {"jdk.debug", "release"},
-                                           {"sun.boot.library.path", java_home() + "/lib"}};
+                                           {"sun.boot.library.path", jdk_library_folder()}};
   if (WINNOW_HAS_COMPILER && find_option("ExecutionMode")->text() != "interpreted") {
     fixed["sun.management.compiler"] = "Winnow baseline compiler";
   }
@@ -79,11 +68,6 @@ jobjectArray platform_strings(JNIEnv* env, const std::vector<std::string>& texts
 }
 
 }  // namespace
-
-const std::string& java_home() {
-  static const std::string home = find_java_home();
-  return home;
-}
 
 std::string vm_description() { return fmt::format("{} ({}, {})", kVmName, WINNOW_VERSION, vm_info()); }
 

@@ -6,6 +6,7 @@
 
 #include "support/check.h"
 #include "vm/jdk/boot_names.h"
+#include "vm/jdk/jdk_library.h"
 #include "vm/jdk/strings.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/loader.h"
@@ -50,8 +51,8 @@ int do_nothing() { return 0; }
 
 }  // namespace
 
-void open_java_library(const std::string& java_home) {
-  java_library = dlopen((java_home + "/lib/libjava.so").c_str(), RTLD_LAZY);
+void open_java_library() {
+  java_library = dlopen((jdk_library_folder() + "/libjava.so").c_str(), RTLD_LAZY);
   if (java_library == nullptr) exit_with_error(fmt::format("Could not load the JDK's libjava: {}", dlerror()));
 }
 

@@ -1,15 +1,13 @@
 // Finding the C function behind a native method.
 #pragma once
 
-#include <string>
-
 #include "vm/runtime/java_thread.h"
 #include "vm/runtime/member.h"
 
 namespace winnow::vm {
 
 // Loads libjava, which holds the natives that the class library needs before it can load libraries itself.
-void open_java_library(const std::string& java_home);
+void open_java_library();
 void* find_in_java_library(const char* symbol);
 
 // Null if an exception is pending.

@@ -1,44 +1,48 @@
-// `winnow`, `java` and the JDK's tools. The JDK's libjli reads the command line, loads the libjvm.so beside this
-// program and calls the main method.
+// `winnow`, `java` and the JDK's tools. This program finds the JDK and picks a VM. The JDK's libjli does the rest: it
+// loads that libjvm.so and calls the main method.
 
 #include <dlfcn.h>
+#include <fmt/core.h>
 #include <linux/membarrier.h>
 #include <pthread.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <climits>
-#include <cstdio>
+#include <cerrno>
 #include <cstdlib>
-#include <string>
-#include <string_view>
-#include <vector>
+#include <cstring>
 
+#include "support/check.h"
+#include "vm/launcher/jdk_folder.h"
+#include "vm/launcher/libjli.h"
+#include "vm/launcher/reference_width.h"
 #include "vm/runtime/java_thread.h"
 
-// libjli ships no header.
-// NOLINTBEGIN(readability-identifier-naming)
-extern "C" {
-struct JliList {
-  char** elements;
-  size_t size;
-  size_t capacity;
-};
-JliList* JLI_List_new(size_t capacity);
-void JLI_List_add(JliList* list, char* element);
-void JLI_InitArgProcessing(bool is_tool, bool disable_argument_files);
-bool JLI_AddArgsFromEnvVar(JliList* list, const char* variable);
-JliList* JLI_PreprocessArg(const char* argument, bool expand_source_option);
-int JLI_GetAppArgIndex();
-int JLI_Launch(int argc, char** argv, int tool_argc, const char** tool_argv, int class_path_count,
-               const char** class_path, const char* full_version, const char* dot_version, const char* program,
-               const char* launcher, bool is_tool, bool expand_wildcards, bool is_windowed, int unused);
-}
-// NOLINTEND(readability-identifier-naming)
-
+namespace winnow::launcher {
 namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kHelp = R"(A Java 17 VM for garbage-collection research.
+
+Usage: winnow [OPTION...] CLASS [ARGUMENT...]
+       winnow [OPTION...] -jar FILE [ARGUMENT...]
+       winnow [OPTION...] -m MODULE[/CLASS] [ARGUMENT...]
+       winnow [OPTION...] FILE.java [ARGUMENT...]
+
+  -XX:GC=NAME             The collector, or the path of a plug-in. -XX:GC=help lists them
+  -XmxSIZE                The largest heap. From 32g, references take 64 bits
+  -XX:-UseCompressedOops  64-bit references in a heap of any size
+  -Xlog:gc                Log each collection
+  -XX:StatsFile=FILE      Write statistics as JSON at exit
+  -XX:+PrintFlagsFinal    List every -XX option, with its value and meaning
+  -help                   List the options that it shares with java
+  --print-java-home       Print a folder to use as JAVA_HOME, whose java is Winnow
+  --version               Print the versions of Winnow and of its JDK
+
+winnow-lab compares collectors and runs studies.
+)";
 
 struct Tool {
   const char* name;
@@ -64,11 +68,6 @@ constexpr Tool kTools[] = {
     {"serialver", "jdk.compiler/sun.tools.serialver.SerialVer"},
 };
 
-std::string own_path() {
-  std::array<char, PATH_MAX> path{};
-  return {path.data(), static_cast<size_t>(std::max<ssize_t>(0, readlink("/proc/self/exe", path.data(), PATH_MAX)))};
-}
-
 const Tool* find_tool(std::string_view name) {
   for (const Tool& tool : kTools) {
     if (name == tool.name) return &tool;
@@ -76,42 +75,88 @@ const Tool* find_tool(std::string_view name) {
   return nullptr;
 }
 
-// libjli looks for another JDK, and so for HotSpot, unless the program is in the bin folder of a whole one.
-bool is_in_java_home(const std::string& folder) {
-  return folder.ends_with("/bin") && access((folder + "/../lib/libjava.so").c_str(), F_OK) == 0 &&
-         access((folder + "/../lib/server/libjvm.so").c_str(), F_OK) == 0;
-}
-
-// Adds JDK_JAVA_OPTIONS and the contents of @argument files.
-JliList& expand_arguments(int argc, char** argv, bool is_tool) {
-  JLI_InitArgProcessing(is_tool, false);
-  JliList* arguments = JLI_List_new(argc + 1);
-  JLI_List_add(arguments, argv[0]);
-  JLI_AddArgsFromEnvVar(arguments, "JDK_JAVA_OPTIONS");
-  for (int i = 1; i < argc; ++i) {
-    const JliList* expansion = JLI_PreprocessArg(argv[i], true);
-    if (expansion == nullptr) {
-      JLI_List_add(arguments, argv[i]);
-      continue;
-    }
-    for (size_t j = 0; j < expansion->size; ++j) JLI_List_add(arguments, expansion->elements[j]);
+// libjli looks for another JDK, and so for HotSpot, unless the program is in the bin folder of a whole one. If this
+// one's has no JDK, the program starts again in a folder that has.
+StockJdk enter_jdk_folder(const fs::path& program, char** argv) {
+  const fs::path folder = program.parent_path().parent_path();
+  if (program.parent_path().filename() != "bin" || access((folder / "lib/server/libjvm.so").c_str(), F_OK) != 0) {
+    exit_with_error(fmt::format("{} is not in the bin folder of a built Winnow JDK. Link to it; do not copy it.",
+                                program.native()));
   }
-  JLI_List_add(arguments, nullptr);
-  return *arguments;
+  if (const std::optional<StockJdk> jdk = linked_jdk(folder)) return *jdk;
+  const fs::path copy = joined_folder(folder, find_jdk(folder)) / "bin" / program.filename();
+  execv(copy.c_str(), argv);
+  exit_with_error(fmt::format("Could not run {}: {}\nSet XDG_CACHE_HOME to a folder from which programs may be run.",
+                              copy.native(), std::strerror(errno)));
 }
 
-// libjli would load another VM for this option.
-bool asks_for_another_vm(const JliList& arguments, bool is_tool) {
-  const int first_of_program = JLI_GetAppArgIndex();
-  const size_t count = !is_tool && first_of_program > 0 ? first_of_program : arguments.size - 1;
-  return std::any_of(arguments.elements, arguments.elements + count, [](std::string_view argument) {
-    return argument.starts_with("-XXaltjvm=") || argument.starts_with("-J-XXaltjvm=");
-  });
+// Those that libjli will hand to the VM, or act on itself.
+std::vector<std::string_view> vm_options(const CommandLine& line, bool is_tool) {
+  std::vector<std::string_view> options;
+  for (size_t i = 1; i < line.first_of_program; ++i) {
+    const std::string_view word = line.words[i];
+    if (!is_tool || word.starts_with("-J")) options.push_back(word.substr(is_tool ? 2 : 0));
+  }
+  return options;
+}
+
+// jvm.cfg makes -wide the name of lib/wide/libjvm.so. libjli obeys the last such name, so no other may follow.
+void pick_wide_vm(CommandLine& line, bool is_tool) {
+  const std::string prefix = is_tool ? "-J" : "";
+  const char* wide = is_tool ? "-J-wide" : "-wide";
+  const auto names_a_vm = [&](const char* word) { return word == prefix + "-server" || word == prefix + "-client"; };
+  std::replace_if(line.words.begin() + 1, line.words.begin() + line.first_of_program, names_a_vm, wide);
+  line.words.insert(line.words.begin() + 1, wide);
+}
+
+int launch(int argc, char** argv) {
+  const fs::path program = fs::read_symlink("/proc/self/exe");
+  const Tool* tool = find_tool(program.filename().native());
+  const bool is_tool = tool != nullptr;
+  const std::string_view first = argc > 1 && !is_tool ? argv[1] : "";
+
+  // As `java`, it answers these as scripts expect of java.
+  const bool asks_for_help = argc == 1 || first == "--help" || first == "-h";
+  if (fs::path(argv[0]).filename() == "winnow" && (asks_for_help || first == "--version")) {
+    fmt::print("Winnow {}\n{}", WINNOW_VERSION, asks_for_help ? kHelp : "");
+    if (asks_for_help) return argc == 1 ? 1 : 0;
+    std::fflush(stdout);
+    argv[0] = const_cast<char*>(program.c_str());  // or a second start would print it again
+  }
+
+  const StockJdk jdk = enter_jdk_folder(program, argv);
+  const fs::path home = program.parent_path().parent_path();
+  if (first == "--print-java-home") {
+    fmt::print("{}\n", home.native());
+    return 0;
+  }
+  // Registering takes microseconds now, and milliseconds once there is a second thread.
+  syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0);
+
+  const Libjli libjli(jdk);
+  CommandLine line = libjli.expand({argv, argv + argc}, is_tool);
+  const std::vector<std::string_view> options = vm_options(line, is_tool);
+  if (std::ranges::any_of(options, [](std::string_view option) { return option.starts_with("-XXaltjvm="); })) {
+    exit_with_error("Winnow's launcher runs no other VM: -XXaltjvm");
+  }
+  unsetenv("JDK_ALTERNATE_VM");
+  // Where there is no wide VM, the other says how to get one.
+  if (needs_wide_references(options) && fs::exists(home / "lib/wide/libjvm.so")) pick_wide_vm(line, is_tool);
+
+  std::vector<const char*> tool_arguments;
+  if (is_tool) {
+    if (tool->needs_default_modules) tool_arguments = {"-J--add-modules", "-JALL-DEFAULT"};
+    tool_arguments.insert(tool_arguments.end(), {"-m", tool->main_class});
+  }
+  return libjli.launch(is_tool ? tool->name : "java", std::move(tool_arguments), std::move(line.words));
 }
 
 bool is_launcher_thread() { return gettid() == getpid(); }
 
 }  // namespace
+}  // namespace winnow::launcher
+
+using winnow::launcher::is_launcher_thread;
 
 // libjli gives Java's main thread exactly -Xss, and no guard page. These two give it what other threads have.
 #pragma GCC visibility push(default)
@@ -126,30 +171,8 @@ extern "C" int pthread_attr_setguardsize(pthread_attr_t* attributes, size_t size
 }
 #pragma GCC visibility pop
 
-int main(int argc, char** argv) {
-  const std::string path = own_path();
-  const size_t slash = path.rfind('/');
-  if (slash == std::string::npos || !is_in_java_home(path.substr(0, slash))) {
-    std::fprintf(stderr, "Error: %s is not in the bin folder of a built Winnow JDK. Link to it; do not copy it.\n",
-                 path.c_str());
-    return 1;
-  }
-  // Registering takes microseconds now, and milliseconds once there is a second thread.
-  syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0);
-
-  const Tool* tool = find_tool(std::string_view(path).substr(slash + 1));
-  std::vector<const char*> tool_arguments;
-  if (tool != nullptr) {
-    if (tool->needs_default_modules) tool_arguments = {"-J--add-modules", "-JALL-DEFAULT"};
-    tool_arguments.insert(tool_arguments.end(), {"-m", tool->main_class});
-  }
-  const JliList& arguments = expand_arguments(argc, argv, tool != nullptr);
-  if (asks_for_another_vm(arguments, tool != nullptr)) {
-    std::fputs("Error: Winnow's launcher runs no other VM: -XXaltjvm\n", stderr);
-    return 1;
-  }
-  unsetenv("JDK_ALTERNATE_VM");
-  return JLI_Launch(static_cast<int>(arguments.size) - 1, arguments.elements, static_cast<int>(tool_arguments.size()),
-                    tool_arguments.data(), 0, nullptr, WINNOW_JDK_VERSION, "0.0", tool != nullptr ? tool->name : "java",
-                    "openjdk", tool != nullptr, true, false, 0);
+int main(int argc, char** argv) try {
+  return winnow::launcher::launch(argc, argv);
+} catch (const std::filesystem::filesystem_error& error) {
+  winnow::exit_with_error(error.what());
 }

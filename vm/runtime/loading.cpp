@@ -78,9 +78,8 @@ LoaderLock::~LoaderLock() {
   if (locked_) static_cast<void>(unlock(thread_, locked_.get()));
 }
 
-void load_core_classes(JavaThread& thread, std::string_view java_home, std::string_view appended_path,
-                       std::span<const std::string> patches) {
-  open_boot_class_path(java_home, appended_path, patches);
+void load_core_classes(JavaThread& thread, std::string_view appended_path, std::span<const std::string> patches) {
+  open_boot_class_path(appended_path, patches);
   load_core_class(thread, "java/lang/Object");
   load_core_class(thread, "java/lang/Class");
   start_making_mirrors(thread);

@@ -15,8 +15,7 @@ namespace winnow::vm {
 // Opens the boot image, loads Object, Class and the other classes that the VM itself needs, and makes the primitive
 // types and their arrays. Runs no Java code. `appended_path` is -Xbootclasspath/a, and each patch is
 // the "module=path" of a --patch-module.
-void load_core_classes(JavaThread& thread, std::string_view java_home, std::string_view appended_path,
-                       std::span<const std::string> patches);
+void load_core_classes(JavaThread& thread, std::string_view appended_path, std::span<const std::string> patches);
 
 // `name` is "java/lang/String" or "[I". A missing class raises NoClassDefFoundError.
 Class* load_class(JavaThread& thread, Loader& loader, std::string_view name);

@@ -2,6 +2,7 @@ package winnow.workloads;
 
 import java.io.File;
 import java.net.MalformedURLException;
+import java.net.URI;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.List;
@@ -12,17 +13,20 @@ import java.util.List;
  */
 final class ApplicationLoader extends URLClassLoader {
     private static final String DRIVER_PREFIX = "winnow.workloads.apps.";
+    private static final URL WORKLOADS = Main.class.getProtectionDomain().getCodeSource().getLocation();
 
     static {
         registerAsParallelCapable();
     }
 
     ApplicationLoader(List<String> jars) throws MalformedURLException, UsageError {
-        super(new URL[] {Main.class.getProtectionDomain().getCodeSource().getLocation()}, Main.class.getClassLoader());
+        super(new URL[] {WORKLOADS}, Main.class.getClassLoader());
+        // The tarball carries its own copies, for machines that lack Debian's.
+        File carried = new File(new File(URI.create(WORKLOADS.toString())).getParentFile(), "applications");
         for (String jar : jars) {
-            File file = new File(jar);
+            File file = carried.isDirectory() ? new File(carried, new File(jar).getName()) : new File(jar);
             if (!file.isFile()) {
-                throw new UsageError(jar + " is missing: install the packages in experiments/packages.txt");
+                throw new UsageError(file + " is missing: install the packages in experiments/packages.txt");
             }
             addURL(file.toURI().toURL());
         }
