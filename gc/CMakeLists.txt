@@ -13,5 +13,5 @@ target_link_libraries(winnow_gc_archive PUBLIC ${CMAKE_DL_LIBS})
 # ThreadSanitizer cannot see TBB's own synchronisation; worker_pool.cpp states the ordering for it.
 set_source_files_properties(kit/task_arena.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  target_compile_options(winnow_gc_archive PRIVATE -mpopcnt)
+  target_compile_options(winnow_gc_archive PRIVATE -mpopcnt -mprfchw)
 endif()

@@ -36,10 +36,10 @@ std::vector<int> processors_in_mask() {
   return processors;
 }
 
-void bind_to_processor(int processor) {
+void bind_thread(pid_t thread, std::span<const int> processors) {
   ProcessorMask mask{};
-  CPU_SET_S(processor, sizeof mask, mask.data());
-  sched_setaffinity(0, sizeof mask, mask.data());
+  for (const int processor : processors) CPU_SET_S(processor, sizeof mask, mask.data());
+  sched_setaffinity(thread, sizeof mask, mask.data());
 }
 
 unsigned available_processors() {

@@ -88,9 +88,10 @@ class Evacuation::Worker final : public TraceWorker {
       return Slot::decode_not_null(atomic_at<Slot::Bits>(entry).load(kRelaxed));
     }
 
-    // What follows an object is often what it refers to.
+    // The header will be written. What follows an object is often what it refers to.
     [[gnu::always_inline]] static void prefetch(const Object* object) {
-      prefetch_object(object->address());
+      __builtin_prefetch(object, 1);
+      __builtin_prefetch(&object->field<char>(kCacheLineSize - 1), 1);
       __builtin_prefetch(&object->field<char>(2 * kCacheLineSize - 1));
     }
 

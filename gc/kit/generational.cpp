@@ -7,6 +7,9 @@
 namespace winnow::gc {
 namespace {
 
+// Copying this much takes longer than waking the workers.
+constexpr size_t kLongCopy = 128 * kKiB;
+
 constexpr size_t minus(size_t from, size_t amount) { return from - std::min(from, amount); }
 
 }  // namespace
@@ -73,8 +76,9 @@ std::string_view Generational::check_root(RootCell* cell, Object* target) const 
 Evacuated Generational::collect_young(Pause& pause, const Extras& extras) {
   const Nanoseconds start = monotonic_time();
   const unsigned threshold = extras.promote_all || stress_chance(8) ? 0 : tenuring_.threshold();
-  Evacuation evacuation(environment_, pool_,
-                        rules(extras.old_blocks.empty() ? RootScope::kYoung : RootScope::kAll, Effort::kUsual),
+  TraceRules trace = rules(extras.old_blocks.empty() ? RootScope::kYoung : RootScope::kAll, Effort::kUsual);
+  trace.is_long = trace.is_long || expected_copy_ > kLongCopy;
+  Evacuation evacuation(environment_, pool_, trace,
                         {.blocks = blocks_,
                          .kept = kept_,
                          .old_space = old_space(),

@@ -3,11 +3,26 @@
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
-#include <sched.h>
+#include <oneapi/tbb/task_scheduler_observer.h>
 
 #include "gc/kit/topology.h"
 
 namespace winnow::gc {
+namespace {
+
+class Observer final : public tbb::task_scheduler_observer {
+ public:
+  explicit Observer(tbb::task_arena& arena) : task_scheduler_observer(arena) { observe(); }
+  ~Observer() override { observe(false); }
+
+  void on_scheduler_entry(bool is_worker) override {
+    if (is_worker) placement.enlist();
+  }
+
+  WorkerPlacement placement;
+};
+
+}  // namespace
 
 struct TaskArena::State {
   explicit State(unsigned threads)
@@ -15,22 +30,17 @@ struct TaskArena::State {
 
   tbb::global_control limit;  // without it, TBB gives no more threads than there are processors
   tbb::task_arena arena;
+  Observer observer{arena};
 };
 
 TaskArena::TaskArena(unsigned threads) : state_(std::make_unique<State>(threads)) {}
 TaskArena::~TaskArena() = default;
 
 void TaskArena::run(unsigned count, void (*task)(void*, unsigned), void* context) {
+  state_->observer.placement.make_way();
   state_->arena.execute([&] {
     tbb::task_group group;
-    const int processor = sched_getcpu();
-    for (unsigned index = 1; index < count; ++index) {
-      group.run([=] {
-        // The caller is the arena's thread 0, and may run any task.
-        if (const int worker = tbb::this_task_arena::current_thread_index()) pin_worker(worker, processor);
-        task(context, index);
-      });
-    }
+    for (unsigned index = 1; index < count; ++index) group.run([=] { task(context, index); });
     task(context, 0);
     group.wait();
   });

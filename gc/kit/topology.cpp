@@ -3,6 +3,7 @@
 #include <numa.h>
 #include <numaif.h>
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -24,9 +25,10 @@ Option<bool> pin_gc_threads{"PinGCThreads", false, "Bind each GC worker to a pro
 constexpr int64_t kMostFakeNodes = 64;
 // Each stripe is a mapping of its own to the kernel, which allows about 65,000.
 constexpr size_t kMostStripes = 4096;
+// Steering a worker is a system call. A pool with more has processors to spare.
+constexpr size_t kMostSteeredWorkers = 7;
 
 struct Topology {
-  std::vector<int> processors;  // those that the process may use
   std::vector<int> kernel_nodes;
   std::vector<uint16_t> node_of_processor;
 };
@@ -42,17 +44,18 @@ void read_topology() {
   Topology& found = topology() = {};
   if (*fake_numa_nodes < 0 || *fake_numa_nodes > kMostFakeNodes) fake_numa_nodes.reject("it must be between 0 and 64");
   if (*fake_numa_nodes != 0 && !*use_numa) fake_numa_nodes.reject("it needs -XX:+UseNUMA");
-  if (*use_numa || *pin_gc_threads) found.processors = processors_in_mask();
+
   if (!*use_numa) return;
   if (numa_available() < 0) use_numa.reject("the kernel does not let this process place memory");
+  const std::vector<int> processors = processors_in_mask();
   found.node_of_processor.resize(numa_num_possible_cpus());
-  for (size_t index = 0; index < found.processors.size(); ++index) {
-    const int kernel_node = numa_node_of_cpu(found.processors[index]);
+  for (size_t index = 0; index < processors.size(); ++index) {
+    const int kernel_node = numa_node_of_cpu(processors[index]);
     const size_t node = *fake_numa_nodes != 0
                             ? index % *fake_numa_nodes
                             : std::ranges::find(found.kernel_nodes, kernel_node) - found.kernel_nodes.begin();
     if (node == found.kernel_nodes.size()) found.kernel_nodes.push_back(kernel_node);
-    found.node_of_processor[found.processors[index]] = node;
+    found.node_of_processor[processors[index]] = node;
   }
 }
 
@@ -79,13 +82,29 @@ void NumaStripes::place() const {
   numa_free_nodemask(mask);
 }
 
-void pin_worker(unsigned worker, int leaders_processor) {
-  if (!*pin_gc_threads) return;
-  const std::vector<int>& processors = topology().processors;
-  int processor = processors[worker % processors.size()];
-  if (processor == leaders_processor) processor = processors[0];
-  thread_local int bound = -1;
-  if (std::exchange(bound, processor) != processor) bind_to_processor(processor);
+void WorkerPlacement::enlist() {
+  const std::scoped_lock locked(mutex_);
+  if (std::ranges::count(workers_, gettid(), &Worker::thread) != 0) return;
+  workers_.push_back({gettid(), {}});
+  leaders_processor_ = -1;
+}
+
+void WorkerPlacement::make_way() {
+  const std::scoped_lock locked(mutex_);
+  const int leader = sched_getcpu();
+  if (std::exchange(leaders_processor_, leader) == leader) return;
+  const std::vector<int> all = processors_in_mask();
+  for (size_t index = 0; index < workers_.size() && (*pin_gc_threads || index < kMostSteeredWorkers); ++index) {
+    std::vector<int> processors = all;
+    if (*pin_gc_threads) {
+      const int own = all[(index + 1) % all.size()];
+      processors = {own != leader ? own : all[0]};
+    } else if (all.size() > 1) {
+      std::erase(processors, leader);
+    }
+    if (std::exchange(workers_[index].processors, processors) != processors)
+      bind_thread(workers_[index].thread, processors);
+  }
 }
 
 }  // namespace winnow::gc

@@ -1,6 +1,11 @@
 // Where GC workers run, and which NUMA node each part of the heap is on.
 #pragma once
 
+#include <sys/types.h>
+
+#include <mutex>
+#include <vector>
+
 #include "memory/address_space.h"
 
 namespace winnow::gc {
@@ -29,8 +34,25 @@ class NumaStripes {
   const unsigned nodes_ = numa_node_count();
 };
 
-// With -XX:+PinGCThreads, binds the calling worker, counted from 1, to a processor of its own. The leader may be a
-// mutator, which is never bound, so workers keep off the processor that it is on.
-void pin_worker(unsigned worker, int leaders_processor);
+// Keeps a pool's workers off the processor of its leader, which may be a mutator and so is never bound. Left to
+// itself, the kernel often queues a woken worker behind its waker, and a short pause ends before it has moved it.
+// With -XX:+PinGCThreads, each worker also gets a processor of its own.
+class WorkerPlacement {
+ public:
+  // A worker calls it whenever it wakes.
+  void enlist();
+  // The leader calls it before it wakes them.
+  void make_way();
+
+ private:
+  struct Worker {
+    pid_t thread;
+    std::vector<int> processors;
+  };
+
+  std::mutex mutex_;
+  std::vector<Worker> workers_;
+  int leaders_processor_ = -1;
+};
 
 }  // namespace winnow::gc

@@ -13,7 +13,7 @@ namespace {
 
 constexpr size_t kStepsBetweenPolls = 1024;
 // Waking the other workers takes about as long as this much work, so a small trace never does.
-constexpr size_t kStepsBeforeHelp = 8192;
+constexpr size_t kStepsBeforeHelp = 4096;
 constexpr size_t kStepsPerTask = 128;
 // A worker claims tasks until it has this many entries, which keeps its prefetch queue full.
 constexpr size_t kEnoughEntries = 256;
@@ -22,7 +22,9 @@ constexpr size_t kEnoughEntries = 256;
 
 TraceRules trace_rules(const Settings& settings, RootScope roots, Effort effort, size_t free_bytes) {
   const int64_t lifetime = static_cast<int64_t>(free_bytes / kMiB) * settings.soft_ms_per_free_mib;
-  return {.roots = roots, .soft_lifetime_ms = effort == Effort::kLastDitch ? -1 : lifetime};
+  return {.roots = roots,
+          .soft_lifetime_ms = effort == Effort::kLastDitch ? -1 : lifetime,
+          .is_long = roots != RootScope::kYoung};
 }
 
 void TraceWorker::scan(Object* object, const Shape& shape) {
@@ -149,7 +151,8 @@ bool Trace::run(std::span<const Tasks> tasks, unsigned workers, const Atomic<boo
   // What an interrupted run left behind goes to the one worker that is sure to join.
   for (size_t index = 1; index < workers_.size(); ++index) workers_[0]->stack.add(workers_[index]->stack.take_all());
   Closure closure(*this, tasks, workers, interrupt);
-  if (closure.work_alone()) return true;
+  const bool starts_alone = !std::exchange(expects_long_run_, false) || workers == 1;
+  if (starts_alone && closure.work_alone()) return true;
   if (closure.is_interrupted()) return false;
   WorkStealing stealing(workers);
   pool_.run(workers, [&](unsigned index) { closure.work_together(stealing, index); });

@@ -59,6 +59,8 @@ struct TraceRules {
   RootScope roots = RootScope::kYoung;
   // A soft reference that has gone unused for longer is weak. With a negative value, all are.
   int64_t soft_lifetime_ms = 0;
+  // If so, the other workers are woken at once. Otherwise that waits until the trace has proved long.
+  bool is_long = false;
 };
 
 TraceRules trace_rules(const Settings& settings, RootScope roots, Effort effort, size_t free_bytes);
@@ -125,6 +127,7 @@ class Trace {
   Host& host_;
   WorkerPool& pool_;
   const TraceRules rules_;
+  bool expects_long_run_ = rules_.is_long;  // only the first
   ReferenceLayout layout_;
   int64_t soft_clock_ms_;
   std::vector<RootChunk*> weak_chunks_;

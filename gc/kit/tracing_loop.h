@@ -37,7 +37,7 @@ struct Step {
 //   Step step(Slot*, Object* target)   the work for a slot that holds `target`
 //   bool wants(Slot*, Object* target)  whether that work is needed; a null target is the heap's base
 //   Object* target(uintptr_t entry)
-//   void prefetch(Object*)
+//   void prefetch(Object*)             of any address
 //   Claimed visit(Step)
 template <class Visitor>
 [[gnu::always_inline]] inline uintptr_t* push_slot(const Visitor& visitor, uintptr_t* top, Slot* slot,
@@ -75,7 +75,7 @@ class TracingLoop {
         if (head == tail) break;
         step = queue[head++ % kQueueLength];
       } else if (stride + kNear < 2 * kNear) {
-        prefetch_object(step.target->address() + kLookAhead * stride);
+        visitor_.prefetch(Object::at(step.target->address() + kLookAhead * stride));
       } else {
         visitor_.prefetch(step.target);
         queue[tail++ % kQueueLength] = std::exchange(step, {});

@@ -2,6 +2,7 @@
 #include "gc/kit/topology.h"
 
 #include <sched.h>
+#include <unistd.h>
 
 #include <thread>
 
@@ -31,7 +32,7 @@ class Topology : public testing::Test {
   template <class Body>
   void run_on(unsigned node, Body body) const {
     std::thread([&] {
-      bind_to_processor(processors_[node]);
+      bind_thread(gettid(), {&processors_[node], 1});
       body();
     }).join();
   }
@@ -90,11 +91,11 @@ TEST_F(Topology, AThiefPrefersWorkFromItsOwnNode) {
   }
 }
 
-TEST_F(Topology, APinnedWorkerKeepsOffTheLeadersProcessor) {
-  const MockHost host({"GC=scavenge", "+PinGCThreads"});
-  WorkerPool pool(2);
-  for (const unsigned leader : {0, 1}) {
-    run_on(leader, [&] {
+TEST_F(Topology, AWorkerKeepsOffTheLeadersProcessor) {
+  for (const bool pinned : {true, false}) {
+    const MockHost host({"GC=scavenge", pinned ? "+PinGCThreads" : "-PinGCThreads"});
+    WorkerPool pool(2);
+    const auto mask_of_worker = [&] {
       Atomic<bool> has_run;
       cpu_set_t mask{};
       pool.run(2, [&](unsigned index) {
@@ -102,9 +103,17 @@ TEST_F(Topology, APinnedWorkerKeepsOffTheLeadersProcessor) {
         if (index == 1) has_run.store(true, kRelaxed);
         while (!has_run.load(kRelaxed)) std::this_thread::yield();  // or the leader might run both
       });
-      EXPECT_EQ(CPU_COUNT(&mask), 1);
-      EXPECT_TRUE(CPU_ISSET(processors_[1 - leader], &mask));
-    });
+      return mask;
+    };
+    for (const unsigned leader : {0, 1}) {
+      run_on(leader, [&] {
+        cpu_set_t mask = mask_of_worker();
+        // A thread of the pool that has never worked is not yet known.
+        for (int retries = 16; retries > 0 && CPU_ISSET(processors_[leader], &mask); --retries) mask = mask_of_worker();
+        EXPECT_EQ(CPU_COUNT(&mask), pinned ? 1 : processors_.size() - 1);
+        EXPECT_FALSE(CPU_ISSET(processors_[leader], &mask));
+      });
+    }
   }
 }
 
