@@ -1,8 +1,11 @@
 #include "threads/safepoint.h"
 
 #include <deque>
+#include <list>
+#include <optional>
 
 #include "support/counter.h"
+#include "threads/handshakes.h"
 #include "threads/suspension.h"
 #include "threads/thread_list.h"
 
@@ -12,6 +15,8 @@ namespace {
 Counter safepoints{"safepoints.count"};
 Counter time_to_safepoint{"safepoints.time_to_safepoint_total_ns"};
 Counter slow_safepoints{"safepoints.time_to_safepoint_over_100us"};
+
+std::optional<FunctionRef<void(Thread&)>> on_release;  // guarded by the world's mutex
 
 void for_each_other_thread(void (*step)(Thread&)) {
   for (Thread* thread : thread_list().threads) {
@@ -36,8 +41,14 @@ StoppedWorld::StoppedWorld() {
 }
 
 StoppedWorld::~StoppedWorld() {
+  const std::vector<Thread*>& threads = thread_list().threads;
+  const auto on_thread = [](Thread* thread) { (*on_release)(*thread); };
+  std::list<Handshake> handshakes;
+  if (on_release) for_each_thread([&](Thread& thread) { handshakes.emplace_back(on_thread).leave_pending(thread); });
   for_each_other_thread(Suspension::withdraw_stop);
   Suspension::resume();
+  for (auto thread = threads.begin(); Handshake & handshake : handshakes) handshake.complete(**thread++);
+  on_release.reset();
   thread_list().world_mutex.unlock();
 }
 
@@ -45,9 +56,18 @@ void StoppedWorld::for_each_thread(FunctionRef<void(Thread&)> visit) const {
   for (Thread* thread : thread_list().threads) visit(*thread);
 }
 
+void handshake_on_release(const StoppedWorld& /*world*/, FunctionRef<void(Thread&)> operation) {
+  on_release.emplace(operation);
+}
+
 void handshake_all(FunctionRef<void(Thread&)> operation) {
+  handshake_all(operation, [] {});
+}
+
+void handshake_all(FunctionRef<void(Thread&)> operation, FunctionRef<void()> prologue) {
   ThreadList& list = thread_list();
   const Locked no_pause(list.world_mutex);
+  prologue();
   const auto on_thread = [&](Thread* thread) { operation(*thread); };
   std::deque<Handshake> handshakes;
   for (const Thread* thread : list.threads) handshakes.emplace_back(on_thread).post(thread->record());

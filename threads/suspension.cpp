@@ -65,15 +65,19 @@ void Suspension::resume() {
   if (!held_back.is_zero()) futex_wake_all(pauses_ended);
 }
 
-void Suspension::run_handshakes(Thread& thread) {
+void Suspension::run_queue(Thread& thread) {
   ThreadRecord& record = thread.record();
-  const Locked guard(record.mutex);
   while (Handshake* handshake = record.handshakes) {
     record.handshakes = handshake->next_;
     handshake->operation_(&thread);
     Atomic<uint32_t>& progress = handshake->progress_;
     if (progress.exchange(Handshake::kDone, kRelease) == Handshake::kAwaited) futex_wake_one(progress);
   }
+}
+
+void Suspension::run_handshakes(Thread& thread) {
+  const Locked guard(thread.record().mutex);
+  run_queue(thread);
   thread.state_.fetch_and(~Thread::kHandshakeRequested, kAcqRel);
 }
 
@@ -85,9 +89,24 @@ void Handshake::post(ThreadRecord& target) {
     next_ = std::exchange(target.handshakes, this);
     return;
   }
+  if (is_other) Suspension::run_queue(*thread);
   operation_(thread);
   progress_.store(kDone, kRelaxed);
   if (is_other) thread->state_.fetch_and(~Thread::kHandshakeRequested, kAcqRel);
+}
+
+void Handshake::leave_pending(Thread& target) {
+  if (&target == Thread::current()) return post(target.record());
+  const Locked guard(target.record().mutex);
+  Suspension::request(target, Thread::kHandshakeRequested);
+  next_ = std::exchange(target.record().handshakes, this);
+}
+
+void Handshake::complete(Thread& target) {
+  const Locked guard(target.record().mutex);
+  if (progress_.load(kAcquire) == kDone) return;
+  Suspension::run_queue(target);
+  target.state_.fetch_and(~Thread::kHandshakeRequested, kAcqRel);
 }
 
 void Handshake::await() {
@@ -133,7 +152,7 @@ void Thread::become_running_slowly() {
   for (uint32_t state = kSafe; !state_.compare_exchange(state, kRunning, kAcqRel); state = kSafe) {
     WINNOW_CHECK((state & kRunning) == 0);
     if ((state & kStopRequested) == 0) {
-      const Locked until_handshake_ends(record_->mutex);
+      Suspension::run_handshakes(*this);  // or waits for the one that a requester is running
       continue;
     }
     if (!std::exchange(was_held_back, true)) held_back.raise();

@@ -12,6 +12,9 @@
 // requester, and back. The poll word is only a hint to look at the state: a requester arms it after setting its
 // bit, and the thread disarms it before reading the state, both by exchange, so no request goes unnoticed.
 //
+// A pause may leave a handshake *pending* on a thread that it has stopped. Whoever first takes the thread's mutex runs
+// it: the thread as it wakes, another requester before its own operation, or the leader of the pause.
+//
 // A requester never holds a thread while it waits for anything, so handshakes cannot deadlock with each other or
 // with a pause.
 #pragma once
@@ -29,6 +32,9 @@ class Handshake {
 
   // The caller is running, or else keeps pauses away until `await` returns.
   void post(ThreadRecord& target);
+  // The caller has stopped the world, and keeps pauses away until `complete` returns.
+  void leave_pending(Thread& target);
+  void complete(Thread& target);
   // A safepoint.
   void await();
 
@@ -57,6 +63,8 @@ class Suspension {
   // Returns whether the thread was running.
   static bool request(Thread& thread, uint32_t request);
   static void run_handshakes(Thread& thread);
+  // The caller holds the thread's mutex.
+  static void run_queue(Thread& thread);
 };
 
 }  // namespace winnow

@@ -48,7 +48,7 @@ model_test(quick move thin locks.deflations)
 model_test(quick bulk biased locks.bulk_rebiases locks.inflations)
 model_test(long bulk_and_hash biased locks.bulk_rebiases locks.revocations)
 model_test(quick wait biased locks.waits locks.blocked_entries)
-foreach(scenario two_pauses pause_and_handshake two_handshakes native handshake_ring handshake_all attach)
+foreach(scenario two_pauses pause_and_handshake pending_handshake two_handshakes native handshake_ring handshake_all attach)
   model_test(quick ${scenario} biased)
 endforeach()
 

@@ -8,6 +8,7 @@
 #include "support/options.h"
 #include "tests/model/explorer.h"
 #include "threads/bias.h"
+#include "threads/handshakes.h"
 #include "threads/locking.h"
 #include "threads/monitor_table.h"
 #include "threads/safepoint.h"
@@ -143,6 +144,17 @@ void pause(Thread& /*thread*/) {
   requests_left--;
 }
 
+void pause_then_handshake(Thread& /*thread*/) {
+  int visits = 0;
+  const auto operation = [&](Thread& target) {
+    touch_heap(target);
+    visits++;
+  };
+  handshake_on_release(StoppedWorld(), operation);
+  require(visits == kThreads, "a pending handshake missed a thread or ran twice");
+  requests_left--;
+}
+
 void handshake_with_all(Thread& /*thread*/) {
   int visits = 0;
   handshake_all([&](Thread& target) {
@@ -199,6 +211,7 @@ constexpr Scenario kScenarios[] = {
     {"wait", {wait_briefly, wait_for_ever, notify_one}},
     {"two_pauses", {pause, pause, compute}, nullptr, 2},
     {"pause_and_handshake", {pause, handshake_with<2>, compute}, nullptr, 2},
+    {"pending_handshake", {pause_then_handshake, handshake_with<2>, call_native}},
     {"two_handshakes", {handshake_with<2>, handshake_with<2>, compute}, nullptr, 2},
     {"native", {pause, handshake_with<2>, call_native}},
     {"handshake_ring", {handshake_with<1>, handshake_with<2>, handshake_with<0>}},

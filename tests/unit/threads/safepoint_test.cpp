@@ -1,6 +1,7 @@
 #include <cerrno>
 
 #include "tests/unit/threads/fixture.h"
+#include "threads/handshakes.h"
 
 namespace winnow {
 namespace {
@@ -16,6 +17,7 @@ void work(Thread& thread, int step) {
   }
   thread.poll();
   ASSERT_EQ(errno, step);
+  ASSERT_EQ(thread.collector_words[0], thread.collector_words[1]);
 }
 
 void inspect(Thread& thread) {
@@ -25,9 +27,14 @@ void inspect(Thread& thread) {
 
 void request(int round) {
   if (round % 2 == 0) return handshake_all(inspect);
+  const auto end_step = [](Thread& thread) { thread.collector_words[1]++; };
   const StoppedWorld world;
   EXPECT_LE(world.requested_at(), world.stopped_at());
   world.for_each_thread(inspect);
+  if (round % 4 == 1) return;
+  // The words differ at the release, so whoever gets ahead of the pending handshake sees it.
+  world.for_each_thread([](Thread& thread) { thread.collector_words[0]++; });
+  handshake_on_release(world, end_step);
 }
 
 TEST(Safepoint, PausesAndHandshakesSeeEachThreadOnceAndAtRest) {
