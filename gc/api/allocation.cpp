@@ -1,7 +1,8 @@
 // The slow path of allocation.
 //
 // A thread owns [tlab.top, limit), but only [tlab.top, tlab.end) is zeroed. Zeroing runs a small step ahead of
-// use, so that new objects are written in the first-level cache.
+// use, so that new objects are written in the first-level cache. It takes in one word more, so the objects of a
+// buffer end at its limit or at a header that is zero.
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -39,7 +40,7 @@ Object* allocate_in_tlab(Thread& thread, size_t bytes) {
   Object* object = Object::at(tlab.top);
   tlab.top += bytes;
   const Span step{tlab.end, std::clamp(tlab.top + zeroing_step(), tlab.end, tlab_limit(thread))};
-  zero(step);
+  zero({step.start, std::min(step.end + Header::kSize, tlab_limit(thread))});
   count_granted(thread, step.size());
   tlab.end = step.end;
   return object;

@@ -1,6 +1,7 @@
 #include "gc/api/heap.h"
 
 #include "gc/api/barrier_set.h"
+#include "gc/api/pending.h"
 #include "gc/kit/extra_barrier.h"
 #include "gc/kit/heap_state.h"
 #include "gc/kit/pause.h"
@@ -100,6 +101,7 @@ void unpin(Thread& /*thread*/, Object* object) { heap_state->collector->unpin(ob
 
 PendingReferences& pending_references() { return heap_state->pending; }
 bool has_pending_references() { return !pending_references().empty(); }
+void await_pending_references(FunctionRef<bool()> is_done) { pending_references().await(is_done); }
 Object* take_pending_reference(Thread& /*thread*/) { return pending_references().take(); }
 
 Usage heap_usage() { return heap_state->telemetry->sample_pools(); }

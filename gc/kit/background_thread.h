@@ -49,7 +49,8 @@ class BackgroundThread {
  public:
   explicit BackgroundThread(BackgroundWork& work) : work_(work) {}
 
-  // One thread calls both, around a pause. The thread starts at the first `resume` that has work for it.
+  // One thread calls both: around a pause, or to give an idle collector work. The thread starts at the first `resume`
+  // that has work for it.
   void suspend();
   void resume(bool has_work);
   // Waits for it to end for good. No pause is in progress on the calling thread.

@@ -23,7 +23,7 @@ class Nursery {
   size_t used() const { return used_.load(kRelaxed); }
   size_t budget() const { return budget_.load(kRelaxed); }
 
-  // The rest need a stopped world.
+  // No thread may acquire during the rest.
 
   // Mutators may have this much before the next collection.
   void set_budget(size_t bytes) { budget_.store(bytes, kRelaxed); }

@@ -32,6 +32,7 @@ Pause::~Pause() {
   PauseRecord record =
       meter_.finish({.name = name_, .cause = cause_, .cycle = cycle_, .used_before = used_before_, .after = after});
   world_.reset();
+  pending_references().announce();
   heap_state->telemetry->record_pause(std::move(record));
   switch_activity(outer_activity_);
   heap_state->collector->after_pause();

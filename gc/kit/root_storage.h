@@ -46,6 +46,17 @@ struct RootChunk {
     }
   }
 
+  // The same while mutators run. A cell that one of them writes meanwhile keeps what it was given.
+  template <class Update>
+  void swap_cells(Update update) {
+    for (RootCell& cell : cells) {
+      Object* object = read_cell(cell);
+      Object* updated = object != nullptr ? update(object) : nullptr;
+      if (updated == object) continue;
+      atomic_at<Object*>(reinterpret_cast<uintptr_t>(&cell)).compare_exchange(object, updated, kRelease);
+    }
+  }
+
   Low<RootStorage> set;
   Low<RootChunk> next;
   Low<RootChunk> next_with_room;
@@ -92,8 +103,9 @@ class RootStorage : public RootSet {
   RootChunk* with_room_ = nullptr;
 };
 
-// These need a stopped world.
+// Only a pause destroys sets, so the list is good until the next one ends.
 std::vector<RootStorage*> all_root_sets();
+// The world is stopped.
 std::vector<RootChunk*> take_dirty_chunks();
 
 }  // namespace winnow::gc

@@ -72,29 +72,25 @@ template <class Base>
 struct Snapshotting : Base {
   using Base::kind_of;
   using Base::kinds;
-  using Base::load;
   using Base::load_root;
 
   Snapshotting(const Base& base, SnapshotQueue& queue) : Base(base), queue(queue) {}
 
   template <class Ops, class Word>
   void before_write(Ops& ops, Word holder, Word slot) const {
-    while_marking(ops, [&] {
-      ops.when(kind_of(ops, holder) != static_cast<uint8_t>(BlockKind::kYoung),
-               [&] { keep_alive(ops, ops.decode(ops.load_slot(slot))); });
-    });
+    while_marking(ops, [&] { keep_overwritten_alive(ops, holder, slot); });
   }
 
   template <class Ops, class Word>
   Word load_weak(Ops& ops, Word holder, Word slot) const {
-    const Word referent = load(ops, holder, slot);
+    const Word referent = Base::peek_weak(ops, holder, slot);
     while_marking(ops, [&] { keep_alive(ops, referent); });
     return referent;
   }
 
   template <class Ops, class Word>
   Word load_weak_root(Ops& ops, Word cell) const {
-    const Word object = load_root(ops, cell);
+    const Word object = Base::load_weak_root(ops, cell);
     while_marking(ops, [&] { keep_alive(ops, object); });
     return object;
   }
@@ -124,6 +120,12 @@ struct Snapshotting : Base {
   template <class Ops, class Word>
   void keep_alive(Ops& ops, Word object) const {
     ops.when(object != 0, [&] { SnapshotQueue::Buffer::log(ops, queue, object); });
+  }
+
+  template <class Ops, class Word>
+  void keep_overwritten_alive(Ops& ops, Word holder, Word slot) const {
+    ops.when(kind_of(ops, holder) != static_cast<uint8_t>(BlockKind::kYoung),
+             [&] { keep_alive(ops, ops.decode(ops.load_slot(slot))); });
   }
 
   SnapshotQueue& queue;

@@ -18,6 +18,8 @@ constexpr size_t kStepsPerTask = 128;
 // A worker claims tasks until it has this many entries, which keeps its prefetch queue full.
 constexpr size_t kEnoughEntries = 256;
 
+bool is_or_was_retained(RootStorage& set) { return set.take_recently_retained() || set.is_retained(); }
+
 }  // namespace
 
 TraceRules trace_rules(const Settings& settings, RootScope roots, Effort effort, size_t free_bytes) {
@@ -183,7 +185,7 @@ std::vector<RootChunk*> Trace::gather_chunks() {
   }
   for (RootStorage* set : all_root_sets()) {
     if (unloads_classes() && set->kind() == RootSet::Kind::kConditional) {
-      if (set->take_recently_retained() || set->is_retained()) set->reach();
+      if (is_or_was_retained(*set)) set->reach();
       if (!set->is_reached()) continue;
     }
     set->for_each_chunk(add);
@@ -223,6 +225,18 @@ void Trace::trace_strong(const StoppedWorld& world, std::initializer_list<Tasks>
     tasks.insert(tasks.end(), more_roots);
     run(tasks);
   });
+}
+
+void Trace::push_root_cells() {
+  for (RootChunk* chunk : gather_chunks()) {
+    update_chunk(*chunk, [this](Object* object) { return workers_[0]->trace_root(object); });
+  }
+}
+
+void Trace::reach_retained_sets() {
+  for (RootStorage* set : all_root_sets()) {
+    if (is_or_was_retained(*set)) workers_[0]->reach(*set);
+  }
 }
 
 void Trace::push_roots(const StoppedWorld& world) {

@@ -83,6 +83,10 @@ class Trace {
 
   // A concurrent trace takes those steps apart. This only fills the workers' stacks.
   void push_roots(const StoppedWorld& world);
+  // The roots that are in no thread, while mutators run under a snapshot barrier. The conditional sets that are
+  // retained must be reached at both ends of the trace.
+  void push_root_cells();
+  void reach_retained_sets();
   // Puts one more root on a stack, between runs.
   void push_root(Object* object) { workers_[0]->trace_root(object); }
   // Runs the tasks, and then the closure, on up to `workers` workers. Returns false if `interrupt` became true;
@@ -92,6 +96,13 @@ class Trace {
   bool run_briefly(size_t steps);
   // Drops the discovered references whose referents have turned out to be alive, which shortens `trace_weak`.
   void preclean_references(const Atomic<bool>& interrupt);
+
+  // In place of `trace_weak`, if the trace moves nothing and there is nothing to finalize. The first needs a stopped
+  // world. From then on, weak loads must give null for what is dead. The second runs beside the mutators, finds each
+  // reference object at `locate(reference)`, and returns false if it was interrupted.
+  bool may_finalize() const;
+  void drop_dead_monitors_and_classes();
+  bool clear_weak_concurrently(FunctionRef<Object*(Object*)> locate, const Atomic<bool>& interrupt);
 
   bool unloads_classes() const { return rules_.roots == RootScope::kUnloading; }
 
@@ -120,6 +131,8 @@ class Trace {
   void update_chunk(RootChunk& chunk, Update update) const;
   void trace_reached_sets(TraceWorker& worker);
 
+  // Makes pending the references whose referents are dead, and returns those.
+  std::span<Object*> judge(TraceWorker& worker, std::span<Object*> references, Strength strength);
   // False if there were none.
   bool process_references(Strength strength);
   void clear_weak_roots();

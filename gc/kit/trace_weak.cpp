@@ -41,6 +41,25 @@ void Trace::preclean_references(const Atomic<bool>& interrupt) {
   }
 }
 
+std::span<Object*> Trace::judge(TraceWorker& worker, std::span<Object*> references, Strength strength) {
+  for (const Object* reference : references) __builtin_prefetch(reference->slot(layout_.referent));
+  for (const Object* reference : references) __builtin_prefetch(read_slot(reference->slot(layout_.referent)));
+  size_t dead = 0;
+  for (Object* reference : references) {
+    Slot* slot = reference->slot(layout_.referent);
+    Object* referent = read_slot(slot);
+    if (referent == nullptr) continue;  // a mutator cleared it during a concurrent trace
+    if (Object* alive = survivor(referent)) {
+      worker.update_weak_slot(slot, alive);
+      continue;
+    }
+    if (strength != Strength::kFinal) write_slot(slot, nullptr);
+    references[dead++] = reference;
+  }
+  pending_references().add(references.first(dead));
+  return references.first(dead);
+}
+
 bool Trace::process_references(Strength strength) {
   std::vector<std::vector<Object*>> lists;
   std::vector<std::span<Object*>> pieces;
@@ -51,27 +70,10 @@ bool Trace::process_references(Strength strength) {
   }
   if (pieces.empty()) return false;
 
-  // Leaves in the piece only the references whose referents are dead.
-  const auto judge = [&](TraceWorker& worker, size_t index) {
-    std::span<Object*>& piece = pieces[index];
-    for (const Object* reference : piece) __builtin_prefetch(reference->slot(layout_.referent));
-    for (const Object* reference : piece) __builtin_prefetch(read_slot(reference->slot(layout_.referent)));
-    size_t dead = 0;
-    for (Object* reference : piece) {
-      Slot* slot = reference->slot(layout_.referent);
-      Object* referent = read_slot(slot);
-      if (referent == nullptr) continue;  // a mutator cleared it during a concurrent trace
-      if (Object* alive = survivor(referent)) {
-        worker.update_weak_slot(slot, alive);
-        continue;
-      }
-      if (strength != Strength::kFinal) write_slot(slot, nullptr);
-      piece[dead++] = reference;
-    }
-    piece = piece.first(dead);
-    pending_references().add(piece);
+  const auto judge_piece = [&](TraceWorker& worker, size_t index) {
+    pieces[index] = judge(worker, pieces[index], strength);
   };
-  run(std::array{Tasks{pieces.size(), judge}});
+  run(std::array{Tasks{pieces.size(), judge_piece}});
 
   // Only now, so that an object that only another finalizable object reaches is finalized too.
   const auto resurrect = [&](TraceWorker& worker, size_t index) {
@@ -91,7 +93,6 @@ void Trace::clear_weak_roots() {
     for (RootChunk* chunk : chunks[index]) update_chunk(*chunk, to_survivor);
   };
   run(std::array{Tasks{chunks.size(), clear}});
-  sweep_monitors(to_survivor);
 }
 
 void Trace::trace_weak() {
@@ -106,6 +107,37 @@ void Trace::trace_weak() {
   }
   const Phase phase("weak_roots");
   clear_weak_roots();
+  drop_dead_monitors_and_classes();
+}
+
+bool Trace::may_finalize() const {
+  return std::ranges::any_of(
+      workers_, [](const auto& worker) { return !worker->discovered_[static_cast<size_t>(Strength::kFinal)].empty(); });
+}
+
+// A mutator writes a dead referent only to clear it, so neither store needs to be atomic with its load.
+bool Trace::clear_weak_concurrently(FunctionRef<Object*(Object*)> locate, const Atomic<bool>& interrupt) {
+  for (const auto& worker : workers_) {
+    for (const Strength strength : {Strength::kSoft, Strength::kWeak, Strength::kPhantom}) {
+      std::vector<Object*>& references = worker->discovered_[static_cast<size_t>(strength)];
+      while (!references.empty()) {
+        if (interrupt.load(kRelaxed)) return false;
+        const std::span<Object*> piece = std::span(references).last(std::min(references.size(), kReferencesPerTask));
+        for (const Object* reference : piece) __builtin_prefetch(reference);
+        for (Object*& reference : piece) reference = locate(reference);
+        judge(*worker, piece, strength);
+        references.resize(references.size() - piece.size());
+      }
+    }
+  }
+  for (; !weak_chunks_.empty() && !interrupt.load(kRelaxed); weak_chunks_.pop_back()) {
+    weak_chunks_.back()->swap_cells([this](Object* object) { return survivor(object); });
+  }
+  return weak_chunks_.empty();
+}
+
+void Trace::drop_dead_monitors_and_classes() {
+  sweep_monitors([this](Object* object) { return survivor(object); });
   if (!unloads_classes()) return;
   for (RootStorage* set : all_root_sets()) {
     if (set->kind() == RootSet::Kind::kConditional && !set->is_reached()) set->kill();

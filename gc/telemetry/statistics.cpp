@@ -6,11 +6,13 @@
 #include <cerrno>
 #include <deque>
 #include <nlohmann/json.hpp>
+#include <numeric>
 #include <optional>
 #include <set>
 #include <system_error>
 #include <utility>
 
+#include "gc/telemetry/handshakes.h"
 #include "gc/telemetry/json_text.h"
 #include "gc/telemetry/mutator_costs.h"
 #include "gc/telemetry/native_memory.h"
@@ -90,6 +92,15 @@ void add_mutator_costs(Json& gc) {
   gc["barriers"] = {{"slow_path_calls", costs.slow_path_calls}, {"logged_entries", costs.logged_entries}};
 }
 
+Json describe_handshakes(std::vector<Nanoseconds> times) {
+  std::ranges::sort(times);
+  const auto percentile = [&](size_t percent) { return times.empty() ? 0 : times[(times.size() * percent - 1) / 100]; };
+  return {{"handshake_count", times.size()},
+          {"handshake_total_ms", std::reduce(times.begin(), times.end())},
+          {"handshake_p99_ms", percentile(99)},
+          {"handshake_max_ms", percentile(100)}};
+}
+
 void add_counters(Json& root) {
   for (const Counter* counter : all_counters()) {
     std::string path = "/" + std::string(counter->name());
@@ -138,6 +149,7 @@ class Statistics::State {
   struct Mark {
     Json totals = Json::object();
     size_t pauses = 0;
+    size_t handshakes = 0;
     Nanoseconds longest_stall = 0;
     std::optional<size_t> last_live{};
     std::optional<size_t> peak_live{};
@@ -152,7 +164,8 @@ class Statistics::State {
       gc["workers"].push_back({{"work_ms", worker.work}, {"idle_ms", worker.idle}, {"steals", worker.steals}});
     }
     add_counters(root);
-    Mark now{std::move(root), pauses.size(), take_longest_stall(), last_live, std::exchange(peak_live, {})};
+    Mark now{std::move(root),      pauses.size(), handshake_count(),
+             take_longest_stall(), last_live,     std::exchange(peak_live, {})};
     longest_stall_ever = std::max(longest_stall_ever, now.longest_stall);
     peak_live_ever = std::max(peak_live_ever, now.peak_live);
     return now;
@@ -163,6 +176,7 @@ class Statistics::State {
     subtract(period, from.totals);
     Json& gc = period["gc"];
     gc.update(describe_pauses(from.pauses, to.pauses));
+    gc.update(describe_handshakes(handshake_times(from.handshakes, to.handshakes)));
     gc["stall_max_ms"] = to.longest_stall;
     gc["live_bytes"] = to.peak_live ? Json(*to.last_live) : Json();
     gc["peak_live_bytes"] = to.peak_live ? Json(*to.peak_live) : Json();

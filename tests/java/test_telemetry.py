@@ -87,9 +87,6 @@ def test_a_reported_pause_fills_the_gap_that_its_thread_sees() -> None:
 @pytest.mark.parametrize("collector", [name for name in collectors() if name != "scramble"])  # it takes too long
 def test_the_parts_of_a_run_add_up(collector: str) -> None:
     flags = ["-XX:PerfEvents=task-clock,page-faults"] if counts_events() else []
-    if collector in ("concurrent-copy", "immix"):
-        # task-clock misses start-up and part of each wake-up. These two finish soonest, and one paces in a tight heap.
-        flags += ["-Xms192m", "-Xmx192m", "-Dtrees=25000"]
     classes()
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     figures, _ = measure("threads", f"-XX:GC={collector}", *flags)

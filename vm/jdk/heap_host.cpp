@@ -5,7 +5,7 @@
 #include <unordered_set>
 
 #include "gc/api/heap.h"
-#include "support/futex.h"
+#include "gc/api/pending.h"
 #include "vm/jdk/boot_names.h"
 #include "vm/jni/jni_entry.h"
 #include "vm/runtime/arrays.h"
@@ -22,7 +22,6 @@ BootField discovered{"java/lang/ref/Reference", "discovered"};
 BootField soft_timestamp{"java/lang/ref/SoftReference", "timestamp"};
 BootField soft_clock{"java/lang/ref/SoftReference", "clock"};
 
-Atomic<uint32_t> pause_count;  // the Reference Handler sleeps on it
 Atomic<Nanoseconds> last_pause_time;
 
 const Field* field_at(const Class& type, uint32_t offset, bool is_static) {
@@ -51,10 +50,6 @@ class JavaHost final : public gc::Host {
     known_shapes_.clear();
     last_pause_time.store(uptime(), kRelaxed);
     advance_soft_clock(world);
-    if (gc::has_pending_references()) {
-      pause_count.fetch_add(1, kRelease);
-      futex_wake_all(pause_count);
-    }
   }
 
   bool is_shape(const Shape* shape) const override {
@@ -109,11 +104,7 @@ JVM_EXPORT jboolean JVM_HasReferencePendingList(JNIEnv* env) {
 }
 
 JVM_EXPORT void JVM_WaitForReferencePendingList(JNIEnv* env) {
-  for (;;) {
-    const uint32_t seen = pause_count.load(kAcquire);
-    if (JVM_HasReferencePendingList(env)) return;
-    futex_wait(pause_count, seen);
-  }
+  gc::await_pending_references([env] { return JVM_HasReferencePendingList(env) != 0; });
 }
 
 JVM_EXPORT jobject JVM_GetAndClearReferencePendingList(JNIEnv* env) {

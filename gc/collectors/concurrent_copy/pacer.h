@@ -1,5 +1,5 @@
 // Spreads the free memory over the time that a cycle is expected to take, so that mutators that allocate too fast
-// meet many short delays and not one long stall.
+// meet several short delays and not one long stall.
 #pragma once
 
 #include <algorithm>
@@ -15,15 +15,19 @@ class Pacer {
   void start_cycle() {
     const Locked locked(mutex_);
     start_ = paid_until_ = monotonic_time();
+    waited_ = 0;
   }
-  void end_cycle() {
+  // Returns how long it took.
+  Nanoseconds end_cycle() {
     const Locked locked(mutex_);
     const Nanoseconds time = monotonic_time() - start_;
     expected_ = std::max(time, (expected_ + time) / 2);
+    waiters_ = static_cast<unsigned>((waited_ + time / 4) / (time + 1));
+    return time;
   }
 
-  // When an allocation of `bytes` may go ahead, with `free_bytes` left. Each is charged its share of the time left,
-  // so delays grow as memory runs short or the cycle runs late.
+  // Until when an allocation of `bytes` must wait, with `free_bytes` left; or zero. Each is charged its share of the
+  // time left, so delays grow as memory runs short or the cycle runs late.
   Nanoseconds admit(size_t bytes, size_t free_bytes) {
     const Locked locked(mutex_);
     const Nanoseconds now = monotonic_time();
@@ -31,19 +35,31 @@ class Pacer {
     const double share = static_cast<double>(bytes) / static_cast<double>(std::max(bytes, free_bytes));
     paid_until_ = std::max(paid_until_, now - expected_ / kBurstDivisor) +
                   static_cast<Nanoseconds>(share * static_cast<double>(left));
-    return paid_until_ - kShortestDelay;
+    return paid_until_ < now + kShortestDelay ? 0 : paid_until_;
+  }
+
+  void count_wait(Nanoseconds time) {
+    const Locked locked(mutex_);
+    waited_ += time;
+  }
+  // How many mutators were waiting, on average, during the last cycle.
+  unsigned waiters() const {
+    const Locked locked(mutex_);
+    return waiters_;
   }
 
  private:
   // Unused time is credited for a burst, up to this part of a cycle.
   static constexpr Nanoseconds kBurstDivisor = 8;
-  // A shorter sleep would last about this long anyway.
-  static constexpr Nanoseconds kShortestDelay = 100'000;
+  // Debt gathers until it is worth a sleep and a wake-up.
+  static constexpr Nanoseconds kShortestDelay = 1'000'000;
 
-  Mutex mutex_;
+  mutable Mutex mutex_;
   Nanoseconds start_ = 0;
   Nanoseconds expected_ = 0;
   Nanoseconds paid_until_ = 0;
+  Nanoseconds waited_ = 0;
+  unsigned waiters_ = 0;
 };
 
 }  // namespace winnow::gc

@@ -1,7 +1,6 @@
 #include "gc/collectors/concurrent_copy/relocation.h"
 
 #include "gc/kit/forwarding.h"
-#include "gc/kit/pending_references.h"
 #include "gc/kit/root_storage.h"
 #include "gc/kit/slots.h"
 #include "gc/kit/stress.h"
@@ -30,11 +29,21 @@ constexpr size_t kLargestRefillingObject = 512;
 
 }  // namespace
 
-void Relocation::plan(std::vector<uintptr_t> from_blocks, size_t live_bytes) {
+void Relocation::condemn(std::vector<uintptr_t> from_blocks) {
   from_blocks_ = std::move(from_blocks);
+  for (const uintptr_t block : from_blocks_) blocks_.set_kind(block_at(block), BlockKind::kFromOld);
+}
+
+void Relocation::pardon() {
+  for (const uintptr_t block : std::exchange(from_blocks_, {})) blocks_.set_kind(block_at(block), BlockKind::kOld);
+}
+
+// The to-space is young while it fills, so that a weak load never takes a copy that is not yet marked for dead.
+void Relocation::reserve_to_space(size_t live_bytes) {
   for (size_t bytes = 0; bytes < live_bytes + live_bytes / 16; bytes += kBlockSize) {
-    const Span block = blocks_.allocate(kBlockSize, BlockKind::kOld);
+    const Span block = blocks_.allocate(kBlockSize, BlockKind::kYoung);
     if (block.empty()) break;
+    const Locked locked(mutex_);
     spare_blocks_.push_back(block.start);
   }
 }
@@ -44,7 +53,7 @@ Span Relocation::acquire(size_t least, size_t most) {
   const Locked locked(mutex_);
   if (open_.size() < least) {
     const Span block =
-        spare_blocks_.empty() ? blocks_.allocate(kBlockSize, BlockKind::kOld) : block_at(spare_blocks_.back());
+        spare_blocks_.empty() ? blocks_.allocate(kBlockSize, BlockKind::kYoung) : block_at(spare_blocks_.back());
     if (block.empty()) return {};
     if (!spare_blocks_.empty()) spare_blocks_.pop_back();
     to_blocks_.push_back(block.start);
@@ -53,14 +62,14 @@ Span Relocation::acquire(size_t least, size_t most) {
   return open_.take(std::min(most, open_.size()));
 }
 
-Object* Relocation::forward(Object* object, Span& buffer) {
+Object* Relocation::forward_condemned(Object* object, Span& buffer) {
   Header header(object->header_word().load(kAcquire));
-  if (!is_claimed(header)) {
+  if (!is_claimed(header) && is_copying_.load(kRelaxed)) {
     const size_t size = object->size(shape_of(header));
     Span own;
     Span& free = size <= std::max(buffer.size(), kLargestRefillingObject) ? buffer : own;
     if (size > free.size()) free = acquire(size, &free == &own ? size : kBufferSize);
-    Object* copy = free.empty() ? nullptr : Object::at(free.start);
+    Object* copy = free.empty() || blocks_.is_pinned(block_of(object->address())) ? nullptr : Object::at(free.start);
     if (copy != nullptr) {
       copy->header_word().store(header.bits(), kRelaxed);
       copy_speculatively(object, copy, size);
@@ -78,31 +87,30 @@ Object* Relocation::forward(Object* object, Span& buffer) {
 }
 
 void Relocation::flip(const StoppedWorld& world) {
-  is_active_ = true;
-  std::erase_if(from_blocks_, [this](uintptr_t block) { return blocks_.is_pinned(block); });
-  for (const uintptr_t block : from_blocks_) blocks_.set_kind(block_at(block), BlockKind::kFromOld);
+  is_copying_.store(true, kRelaxed);
   for (Worker& worker : workers_) worker.buffer = {};
-  const auto move = [this](Object* object) {
-    return is_condemned(blocks_.kinds()[object]) ? forward(object, workers_[0].buffer) : object;
-  };
-  world.for_each_thread([&](Thread& thread) {
-    buffer_of(thread) = {};
-    update_thread_roots(host_, thread, move);
-  });
-  for (Object*& reference : pending_references().roots()) reference = move(reference);
-  sweep_monitors(move);
+  world.for_each_thread([](Thread& thread) { buffer_of(thread) = {}; });
+  sweep_monitors([this](Object* object) { return forward(object); });
+}
+
+void Relocation::forward_roots(Thread& thread) {
+  update_thread_roots(host_, thread, [&](Object* object) { return forward(object, buffer_of(thread)); });
 }
 
 void Relocation::evacuate(uintptr_t from_block, unsigned worker) {
-  map_.for_each_object(from_block,
-                       [&](Object* object, const Shape& /*shape*/) { forward(object, workers_[worker].buffer); });
+  Span& buffer = workers_[worker].buffer;
+  map_.for_each_object(from_block, [&](Object* object, const Shape& /*shape*/) { forward_condemned(object, buffer); });
 }
 
 std::vector<uintptr_t> Relocation::close_to_space() {
+  is_copying_.store(false, kRelaxed);
   const Locked locked(mutex_);
   for (const uintptr_t block : std::exchange(spare_blocks_, {})) blocks_.release(block_at(block));
   open_ = {};
-  for (const uintptr_t block : to_blocks_) count_copied_bytes(map_.live_bytes(block));
+  for (const uintptr_t block : to_blocks_) {
+    count_copied_bytes(map_.live_bytes(block));
+    blocks_.set_kind(block_at(block), BlockKind::kOld);
+  }
   return std::exchange(to_blocks_, {});
 }
 
@@ -140,17 +148,20 @@ void Relocation::update_span(Span span) const {
   }
 }
 
-void Relocation::finish() {
-  is_active_ = false;
+void Relocation::update_root_cells() const {
   for (const RootStorage* set : all_root_sets()) {
     set->for_each_chunk(
-        [this](RootChunk& chunk) { chunk.update_cells([this](Object* object) { return moved(object); }); });
+        [this](RootChunk& chunk) { chunk.swap_cells([this](Object* object) { return moved(object); }); });
   }
+}
+
+void Relocation::finish() {
   for (const uintptr_t block : std::exchange(from_blocks_, {})) {
     const bool has_kept = has_kept_[block].exchange(false, kRelaxed);
     if (has_kept) {
       map_.for_each_object(block, [](Object* object, const Shape& /*shape*/) {
-        if (!object->header().is_forwarded()) clear_kept_bit(object);
+        // Atomically, since mutators may be locking or hashing it.
+        if (!object->header().is_forwarded()) object->status_word().fetch_and(~kKeptBit, kRelaxed);
       });
     }
     // A large object, or one that a compaction has left across two blocks, may reach into it.

@@ -12,6 +12,7 @@
 #include "gc/kit/mostly_concurrent.h"
 #include "gc/kit/snapshot.h"
 #include "gc/kit/stress.h"
+#include "gc/telemetry/handshakes.h"
 #include "gc/telemetry/phase.h"
 #include "support/counter.h"
 #include "support/options.h"
@@ -166,7 +167,7 @@ class Region final : public MostlyConcurrent {
     if (state != State::kMarking && state != State::kPublishing) return;
     // One entry in a half-full buffer can lead to much of the heap, which is no work for a pause. And after this,
     // every mutator's barrier sees the candidates, and the rebuild sees every store that did not.
-    handshake_all([this](Thread& thread) { SnapshotQueue::Buffer::flush(thread, snapshot_); });
+    handshake_mutators([this](Thread& thread) { SnapshotQueue::Buffer::flush(thread, snapshot_); });
     const Locked own(thread_.mutex());
     state_ = state == State::kMarking ? State::kFinishingMarking : State::kRebuilding;
     if (state_ == State::kRebuilding && candidates_.size() != 0) blocks_left_ = blocks_.old_blocks();

@@ -127,6 +127,7 @@ Node* GraphBuilder::call_direct(Method& method, Nodes arguments) {
     if (!is_leaf_builtin(method)) return emit_call(metadata(&method), arguments);
     pass_in_memory(arguments, 0);
     state_.memory.fields.clear();
+    state_.memory.fresh_object = nullptr;  // the builtin may publish it
     const BasicType type = frame_->pc->type == kVoid || frame_->pc->type == kReference ? frame_->pc->type : kLong;
     return call_result(call_leaf(function, type, {thread(), binary(Op::kAdd, thread(), kOutgoing)}));
   }

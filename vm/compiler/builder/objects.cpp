@@ -83,6 +83,8 @@ Node* GraphBuilder::write_reference(BasicType result, Address address, std::init
   Node* node = access(Opcode::kWriteReference, result, kReference, address, operands);
   node->path = &barrier;
   node->input_is_not_null = is_not_null(node->inputs.back());
+  // Any other write may publish the new object.
+  if (&barrier != &gc::recorded_barriers().initialize) state_.memory.fresh_object = nullptr;
   return node;
 }
 
