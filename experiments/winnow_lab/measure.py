@@ -83,6 +83,8 @@ def _add_pauses(result: Result, pauses: list[Pause], collections: int) -> None:
 
 def _add_printed_figures(result: Result, output: str) -> None:
     result.latency_ms = program_output.latency_ms(output)
+    if "fixed-rate" in result.latency_ms:
+        result.metrics["latency_p999_ms"] = result.latency_ms["fixed-rate"]["p99.9"]
     if (iteration_ms := program_output.iteration_ms(output)) is not None:
         result.metrics["iteration_ms"] = iteration_ms
     mmtk = program_output.mmtk_statistics(output)

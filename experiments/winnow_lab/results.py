@@ -26,6 +26,9 @@ METRICS = {
     "concurrent_cpu_ms": "Concurrent GC CPU time (ms)",
     "compiler_cpu_ms": "Compiler CPU time (ms)",
     "allocated_mb": "Allocated (MB)",
+    "handshake_p99_ms": "p99 handshake (ms)",
+    "handshake_max_ms": "Longest handshake (ms)",
+    "latency_p999_ms": "p99.9 latency at a fixed rate (ms)",
 }
 # Time and memory stand beside every pause figure: a pause that moved elsewhere has not shrunk.
 HEADLINE_METRICS = ("wall_ms", "cpu_ms", "gc_count", "pause_total_ms", "pause_max_ms", "peak_rss_mb")

@@ -12,9 +12,9 @@ from .toml_table import BOOLEAN, COUNT, COUNTS, NUMBER, NUMBERS, TABLE, TEXT, TE
 # At the top of a study, these set the default for the workloads to which they apply.
 SHARED_KEYS = ("heap_mb", "heap_factors", "timeout_s", "threads", "size", "iterations", "scale", "latency")
 
-_BUNDLED_ONLY_KEYS = ("bundled", "size", "iterations", "scale", "latency")
+_BUNDLED_ONLY_KEYS = ("bundled", "size", "iterations", "scale", "latency", "rate", "requests")
 _PROGRAM_KEYS = ("jar", "main", "java_args")
-_KEYS = (*SHARED_KEYS, *_PROGRAM_KEYS, "bundled", "classpath", "args", "flags", "min_heap_mb")
+_KEYS = (*SHARED_KEYS, *_PROGRAM_KEYS, "bundled", "rate", "requests", "classpath", "args", "flags", "min_heap_mb")
 _PATH_OPTIONS = ("-jar", "-cp", "-classpath", "--class-path")
 
 
@@ -50,7 +50,8 @@ def _bundled(workload: Workload, table: Table, study: Table, catalog: dict[str, 
     if name not in catalog:
         table.fail(unknown("bundled workload", name, catalog) + " (a program of your own needs 'main' or 'jar')")
     entry = catalog[name]
-    applies = {"threads": entry.threaded, "scale": entry.scalable, "latency": entry.serves_requests}
+    applies = {"threads": entry.threaded, "scale": entry.scalable,
+               **dict.fromkeys(("latency", "rate", "requests"), entry.serves_requests)}
     for key in applies:
         if not applies[key]:
             table.refuse(key, f"{name} has no such setting")
@@ -66,6 +67,9 @@ def _bundled(workload: Workload, table: Table, study: Table, catalog: dict[str, 
         options += ["-t", THREADS_PLACEHOLDER]
     if entry.serves_requests and table.get("latency", BOOLEAN, study.get("latency", BOOLEAN, False)):
         options.append("--latency")
+    for key in ("rate", "requests"):
+        if key in table:
+            options += [f"--{key}", str(table.require(key, COUNT))]
     # The records describe the workload as it comes, and the default reference.
     recorded = None if scale != 1 or threads or "reference" in study else entry.min_heap_mb.get(size)
     return replace(workload, java_args=[*workload.java_args, "-jar", str(jar), *options, name], bundled=True,

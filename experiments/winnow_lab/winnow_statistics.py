@@ -42,6 +42,8 @@ def _add_totals(result: Result, totals: dict[str, Any], is_parallel: bool) -> No
         "gc_cpu_ms": cpu["pause_ms"] + cpu["concurrent_ms"],
         "pause_cpu_ms": cpu["pause_ms"], "concurrent_cpu_ms": cpu["concurrent_ms"],
         "compiler_cpu_ms": cpu["compiler_ms"], "allocated_mb": gc["allocated_bytes"] / _MB}
+    if gc.get("handshake_count"):
+        result.metrics |= {name: gc[name] for name in ("handshake_p99_ms", "handshake_max_ms")}
     result.phases_ms = {name: phase["total_ms"] for name, phase in gc["phases"].items()}
     result.concurrent_phases_ms = {name: phase["work_ms"] for name, phase in gc["concurrent_phases"].items()}
     # With one worker nothing is shared out, so nothing shows what could be.

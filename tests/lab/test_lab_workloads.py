@@ -7,7 +7,7 @@ import pytest
 
 from lab_support import HOTSPOT, WORKLOADS_JAR
 from winnow_lab.catalog import SIZES, read_catalog
-from winnow_lab.program_output import latency_ms
+from winnow_lab.program_output import iteration_ms, latency_ms
 
 CATALOG = read_catalog(WORKLOADS_JAR)
 
@@ -53,6 +53,17 @@ def test_scale_multiplies_the_live_set():
     assert "OutOfMemoryError" in java("-s", "small", "--scale", "8", "list", flags=["-Xmx12m"]).stderr
 
 
+def test_at_a_fixed_rate_requests_wait_for_their_arrival_and_queue_when_it_is_too_high():
+    def serve(rate):
+        output = java("-s", "small", "--rate", str(rate), "--requests", "6400", "cache").stdout
+        return latency_ms(output)["fixed-rate"], iteration_ms(output)
+
+    assert serve(16_000)[1] >= 399
+    # All arrive at once, so the median request waits for over a thousand others.
+    flooded, _ = serve(2_000_000_000)
+    assert flooded["p50"] > 0.1
+
+
 def test_metered_latency_is_never_below_simple_latency_and_sees_a_pause():
     done = java("-s", "small", "-t", "1", "--latency", "cache", flags=["-Xmx8m", "-Xlog:gc"])
     latency = latency_ms(done.stdout)
@@ -79,6 +90,7 @@ def test_the_harness_and_the_gc_kernels_need_no_method_handles_or_management_bea
     (["--fast", "trees"], "unknown option '--fast'"),
     (["-t", "2", "list"], "-t does not apply to list"),
     (["--scale", "2", "h2"], "--scale does not apply to h2"),
+    (["--rate", "100", "trees"], "--rate does not apply to trees"),
     (["--latency", "trees"], "--latency does not apply to trees"),
 ])
 def test_bad_usage_names_its_cause(arguments, message):

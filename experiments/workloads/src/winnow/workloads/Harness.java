@@ -9,7 +9,7 @@ final class Harness {
     private final Options options;
     private final Catalog.Entry entry;
     private final Setup setup;
-    /** Null while unknown: no checksum is recorded for a scaled kernel, so its first iteration sets it. */
+    /** Null while unknown: no checksum is recorded for a resized workload, so its first iteration sets it. */
     private Long expected;
 
     Harness(Options options) throws IOException, UsageError {
@@ -17,10 +17,12 @@ final class Harness {
         entry = Catalog.find(options.name);
         refuseIf(options.threads != 0 && entry.threads == 0, "-t", "its number of threads is fixed");
         refuseIf(options.scale != 1 && !entry.group.equals("gc"), "--scale", "it is not a GC kernel");
+        refuseIf(options.rate != 0 && !entry.servesRequests, "--rate", "it serves no requests");
+        refuseIf(options.requests != 0 && !entry.servesRequests, "--requests", "it serves no requests");
         refuseIf(options.latency && !entry.servesRequests, "--latency", "it serves no requests");
         setup = new Setup(options, options.threads != 0 ? options.threads : entry.threads);
         expected = options.expected;
-        if (expected == null && options.scale == 1) {
+        if (expected == null && options.scale == 1 && options.requests == 0) {
             expected = Catalog.recordedChecksum(entry.name, options.size);
         }
     }

@@ -4,7 +4,8 @@ import java.nio.LongBuffer;
 
 /**
  * Request latency as DaCapo Chopin defines it. Simple latency is end less start. Metered latency also charges a
- * request for the time that it would have queued, had requests arrived evenly over a window around it.
+ * request for the time that it would have queued, had requests arrived evenly over a window around it. If they did
+ * arrive at a fixed rate, there is nothing to meter.
  */
 final class Latency {
     private static final long SHORT_WINDOW_NS = 100_000_000;
@@ -15,17 +16,24 @@ final class Latency {
     private final LongBuffer ends;
     private final LongBuffer latencies;
     private final int count;
+    private final boolean isFixedRate;
 
     /** Takes over the log, and reorders it by start. */
     Latency(RequestLog log) {
-        starts = log.starts;
-        ends = log.ends;
+        isFixedRate = log.interval != 0;
+        sort(log.starts, log.ends);
+        // The first tenth is warm-up: a queue that forms before the code is compiled says nothing of the collector.
+        int skipped = isFixedRate ? log.starts.capacity() / 10 : 0;
+        starts = log.starts.duplicate().position(skipped).slice();
+        ends = log.ends.duplicate().position(skipped).slice();
         count = starts.capacity();
         latencies = RequestLog.allocate(count);
-        sort(starts, ends);
     }
 
     String report() {
+        if (isFixedRate) {
+            return describe("fixed-rate", 0);
+        }
         return describe("simple", 0) + "\n"
                 + describe("metered-100ms", SHORT_WINDOW_NS) + "\n"
                 + describe("metered-full", 2 * (starts.get(count - 1) - starts.get(0)));
@@ -62,7 +70,8 @@ final class Latency {
     }
 
     /** A heap sort, because the library sorts only arrays in the Java heap. {@code values} follows {@code keys}. */
-    private void sort(LongBuffer keys, LongBuffer values) {
+    private static void sort(LongBuffer keys, LongBuffer values) {
+        int count = keys.capacity();
         for (int root = count / 2 - 1; root >= 0; root--) {
             siftDown(keys, values, root, count);
         }

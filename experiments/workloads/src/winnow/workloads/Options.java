@@ -8,6 +8,8 @@ final class Options {
             + "  -t N          use N threads, in a workload that has several\n"
             + "  --scale N     multiply the live data and the work of a GC kernel by N\n"
             + "  --latency     report request latency, in a workload that serves requests\n"
+            + "  --rate N      as --latency, but requests arrive at N a second, and queue\n"
+            + "  --requests N  serve about N requests in each iteration\n"
             + "  --expect HEX  expect this checksum in place of the recorded one\n"
             + "  -l, --list    list the workloads\n"
             + "  -h, --help    print this text";
@@ -18,6 +20,10 @@ final class Options {
     int threads;
     int scale = 1;
     boolean latency;
+    /** Requests a second. Zero starts each when the one before has ended. */
+    int rate;
+    /** Zero leaves the number to the workload. */
+    int requests;
     Long expected;
     boolean list;
     boolean help;
@@ -52,6 +58,13 @@ final class Options {
                 break;
             case "--latency":
                 latency = true;
+                break;
+            case "--rate":
+                rate = positive(argument);
+                latency = true;
+                break;
+            case "--requests":
+                requests = positive(argument);
                 break;
             case "--expect":
                 expected = checksum(argument);

@@ -42,9 +42,14 @@ public final class Setup {
         return scratch;
     }
 
+    /** How many requests each of {@code clients} makes: {@code usual}, or its share of {@code --requests}. */
+    public int requestsPerClient(int clients, int usual) {
+        return options.requests == 0 ? usual : (options.requests - 1) / clients + 1;
+    }
+
     /** The log for a workload that serves {@code count} requests per iteration. */
     public RequestLog requestLog(int count) {
-        requests = new RequestLog(options.latency ? count : 0);
+        requests = new RequestLog(options.latency ? count : 0, options.rate == 0 ? 0 : 1e9 * threads / options.rate);
         return requests;
     }
 

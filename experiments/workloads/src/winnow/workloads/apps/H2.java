@@ -35,7 +35,7 @@ public final class H2 implements Workload, Shards.Task {
     public H2(Setup setup) {
         threads = setup.threads();
         accounts = setup.pick(200, 10_000, 100_000);
-        transfersPerClient = setup.pick(4, 1_000, 8_000);
+        transfersPerClient = setup.requestsPerClient(CLIENTS, setup.pick(4, 1_000, 8_000));
         log = setup.requestLog(CLIENTS * transfersPerClient);
     }
 

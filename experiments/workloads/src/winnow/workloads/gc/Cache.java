@@ -71,7 +71,7 @@ public final class Cache implements Workload, Shards.Task {
     public Cache(Setup setup) {
         threads = Math.min(setup.threads(), PARTITIONS);
         capacity = setup.pickScaled(200, 4_000, 64_000);
-        rounds = setup.pickScaled(120, 2_400, 12_000);
+        rounds = setup.requestsPerClient(PARTITIONS, setup.pickScaled(120, 2_400, 12_000));
         log = setup.requestLog(rounds * PARTITIONS);
     }
 
