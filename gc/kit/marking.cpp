@@ -10,8 +10,12 @@ template <MarkingScope kScope>
 struct MarkingVisitor {
   static Step step(const Slot* /*slot*/, Object* target) { return {reinterpret_cast<uintptr_t>(target), target}; }
 
-  // Only the visit passes over a young object. Here the look-up would delay the top of the stack.
-  static bool wants(const Slot* /*slot*/, const Object* target) { return target != Slot::decode_not_null(0); }
+  // No young object goes on the stack, since it may move before a concurrent trace comes back to it.
+  [[gnu::always_inline]] bool wants(const Slot* /*slot*/, const Object* target) const {
+    if constexpr (kScope == MarkingScope::kWholeHeap) return target != Slot::decode_not_null(0);
+    const BlockKind kind = kinds[target];
+    return kind != BlockKind::kFree && kind != BlockKind::kYoung;
+  }
 
   static Object* target(uintptr_t entry) { return Object::at(entry); }
 
@@ -21,7 +25,6 @@ struct MarkingVisitor {
   }
 
   [[gnu::always_inline]] Claimed visit(Step step) const {
-    if (kScope == MarkingScope::kOldOnly && kinds[step.target] == BlockKind::kYoung) return {};
     if (map.test(step.entry)) return {};
     const Shape& shape = shape_of(step.target->header());
     return map.mark(step.entry, step.target->size(shape), alone) ? Claimed{step.target, &shape} : Claimed{};
