@@ -85,9 +85,11 @@ class LowSpace {
   // Takes the block, or those of its parts that nobody else has mapped.
   void reserve(uintptr_t start, size_t size) {
     constexpr int kFlags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
-    if (mmap(pointer_to(start), size, PROT_READ | PROT_WRITE, kFlags, -1, 0) == pointer_to(start)) {
-      merge(start, size);
-    } else if (size > kSmallestReservation) {
+    void* const mapped = mmap(pointer_to(start), size, PROT_READ | PROT_WRITE, kFlags, -1, 0);
+    if (mapped == pointer_to(start)) return merge(start, size);
+    // Valgrind takes the address for a hint, and what it maps instead would fill the rest of the range.
+    if (mapped != MAP_FAILED) munmap(mapped, size);
+    if (size > kSmallestReservation) {
       reserve(start, size / 2);
       reserve(start + size / 2, size / 2);
     }
