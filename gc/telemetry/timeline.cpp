@@ -85,9 +85,9 @@ void open_timeline() {
   // To zlib, 1 is the fastest level, T is no compression at all, and e is close-on-exec.
   timeline().file = gzopen((*trace_file).c_str(), (*trace_file).ends_with(".gz") ? "w1e" : "wTe");
   if (timeline().file == nullptr) trace_file.reject(std::generic_category().message(errno));
-  timeline().text = fmt::format(
-      R"({{"displayTimeUnit":"ms","traceEvents":[{}{{"ph":"M","pid":{},"name":"process_name","args":{{"name":"Winnow"}}}})",
-      '\n', timeline().process_id);
+  timeline().text =
+      fmt::format(R"({{"traceEvents":[{}{{"ph":"M","pid":{},"name":"process_name","args":{{"name":"Winnow"}}}})", '\n',
+                  timeline().process_id);
   tracing.store(true, kRelaxed);
 }
 
