@@ -1,5 +1,6 @@
 """What each command does. Each returns its exit status."""
 import argparse
+import gc
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -22,7 +23,7 @@ from .terminal import print_results
 def compare(options: argparse.Namespace, installation: Installation) -> int:
     study = comparison_study(options, installation)
     with tempfile.TemporaryDirectory(prefix="winnow-lab-") as scratch:
-        return _carry_out(study, ResultFolder(options.out or Path(scratch)), on_slurm=False)
+        return carry_out(study, ResultFolder(options.out or Path(scratch)), on_slurm=False)
 
 
 def minheap(options: argparse.Namespace, installation: Installation) -> int:
@@ -43,7 +44,7 @@ def run(options: argparse.Namespace, installation: Installation) -> int:
         study = study.with_only(options.workloads)
     folder = ResultFolder(options.out)
     try:
-        return _carry_out(study, folder, options.slurm)
+        return carry_out(study, folder, options.slurm)
     except KeyboardInterrupt:
         say("\nInterrupted. The same command resumes the study."
             + (" Its jobs stay in Slurm's queue." if options.slurm else ""))
@@ -51,7 +52,7 @@ def run(options: argparse.Namespace, installation: Installation) -> int:
 
 
 def status(options: argparse.Namespace, _: Installation) -> int:
-    data = _read(options.folder)
+    data = read_results(options.folder)
     print_results(data)
     outcomes = Counter(result.outcome for result in data.results)
     print(f"{len(data.results)} of {len(data.plan.runs)} runs are done"
@@ -60,19 +61,21 @@ def status(options: argparse.Namespace, _: Installation) -> int:
 
 
 def report(options: argparse.Namespace, _: Installation) -> int:
-    # Only this command should pay for loading NumPy and Matplotlib.
+    # Only this command and `reproduce` should pay for loading NumPy and Matplotlib.
     from .report.writer import write_report
 
-    print(write_report(_read(options.folder), options.folder))
+    print(write_report(read_results(options.folder), options.folder))
     return 0
 
 
-def _read(path: Path) -> Dataset:
+def read_results(path: Path) -> Dataset:
     folder = ResultFolder(path)
-    return Dataset(folder.read_plan(), folder.results().values())
+    data = Dataset(folder.read_plan(), folder.results().values())
+    gc.freeze()  # they live as long as the command does
+    return data
 
 
-def _carry_out(study: Study, folder: ResultFolder, on_slurm: bool) -> int:
+def carry_out(study: Study, folder: ResultFolder, on_slurm: bool) -> int:
     with folder.locked():
         plan = prepare(study, folder, show_trial)
         try:

@@ -2,9 +2,11 @@
 import functools
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from typing import Any
 
 from .plan import Plan
-from .results import HEADLINE_METRICS, Point, Result
+from .results import COMPARED_METRICS, HEADLINE_METRICS, Point, Result
+from .study import Ratio
 
 
 class Dataset:
@@ -32,6 +34,49 @@ class Dataset:
         study = self.plan.study
         return {name: [point for point in self.plan.points if point.workload in members]
                 for name, members in (study.groups or {"all": list(study.workloads)}).items()}
+
+    @functools.cached_property
+    def leaf_groups(self) -> dict[str, list[Point]]:
+        """Without the groups that only join others."""
+        def is_union(points: set[Point]) -> bool:
+            return points == {point for part in self.groups.values() if set(part) < points for point in part}
+
+        distinct = {frozenset(points): name for name, points in self.groups.items() if not is_union(set(points))}
+        return {name: self.groups[name] for name in distinct.values()}
+
+    @functools.cached_property
+    def ratios(self) -> list[Ratio]:
+        """The study's own, or else each configuration's time against the first's."""
+        return self.plan.study.ratios or [Ratio(name, self.configs[:1], "measured_ms", None)
+                                          for name in self.configs[1:]]
+
+    @functools.cached_property
+    def standings(self) -> list[Ratio]:
+        return [Ratio(name, self.configs[:1], metric, None) for name in self.configs[1:] for metric in COMPARED_METRICS]
+
+    @functools.cached_property
+    def focus(self) -> list[Point]:
+        """For views of a single point per workload: the tightest heap at which the most configurations passed."""
+        def merit(point: Point) -> tuple[int, ...]:
+            passed = sum(bool(self.passed(point, config)) for config in self.configs)
+            return passed, -(point.heap_mb or 0), point.gc_threads or 0, point.threads or 0
+
+        return [max(self.points_of(workload), key=merit) for workload in self.plan.study.workloads]
+
+    def label(self, point: Point, heap: bool = True) -> str:
+        """Without the thread counts that are not swept."""
+        study = self.plan.study
+        return point._replace(gc_threads=point.gc_threads if len(study.gc_threads) > 1 else None,
+                              threads=point.threads if len(study.workloads[point.workload].threads) > 1 else None
+                              ).label(heap)
+
+    def short_label(self, point: Point) -> str:
+        heap = f" at {point.heap_factor:g}x" if point.heap_factor else f" at {point.heap_mb} MB" * bool(point.heap_mb)
+        return self.label(point, heap=False) + heap
+
+    def machine(self, key: str) -> list[Any]:
+        """The different values that the runs recorded."""
+        return list(dict.fromkeys(result.machine[key] for result in self.results))
 
     def passed(self, point: Point, config: str) -> list[Result]:
         """The invocations of a configuration at a point, or none if any failed: the survivors would flatter it."""

@@ -3,27 +3,31 @@ import contextlib
 import json
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from .errors import LabError
+
+T = TypeVar("T")
 
 FORMAT = 1
 
 
 @contextlib.contextmanager
-def _draft(path: Path, text: str) -> Iterator[Path]:
+def _draft(path: Path, content: str | bytes) -> Iterator[Path]:
     draft = path.with_name(f".{uuid.uuid4().hex}.draft")
     try:
-        draft.write_text(text, encoding="utf-8", errors="surrogateescape")
+        draft.write_bytes(content.encode(errors="surrogateescape") if isinstance(content, str) else content)
         yield draft
     finally:
         draft.unlink(missing_ok=True)
 
 
-def replace_file(path: Path, text: str) -> None:
-    with _draft(path, text) as draft:
+def replace_file(path: Path, content: str | bytes) -> None:
+    if not path.parent.is_dir():
+        raise LabError(f"cannot write {path}: there is no folder {path.parent}")
+    with _draft(path, content) as draft:
         draft.replace(path)
 
 
@@ -33,17 +37,16 @@ def create_once(path: Path, text: str) -> None:
         os.link(draft, path)
 
 
-def encode(content: Any) -> str:
+def encode(content: Any, indent: int | None = None) -> str:
     """JSON marked with the version of the format. A dataclass becomes an object."""
-    return json.dumps({"format": FORMAT, "content": content}, default=vars) + "\n"
+    return json.dumps({"format": FORMAT, "content": content}, default=vars, indent=indent) + "\n"
 
 
-def decode_file(path: Path) -> Any:
+def decode_file(path: Path, convert: Callable[[Any], T]) -> T:
     try:
         stored = json.loads(path.read_bytes())
-        version, content = stored["format"], stored["content"]
-    except (ValueError, KeyError, TypeError) as error:
+        if stored["format"] != FORMAT:
+            raise LabError(f"{path} is in format {stored['format']}, and this winnow-lab reads format {FORMAT}")
+        return convert(stored["content"])
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise LabError(f"{path} is damaged ({error}): delete it and run the study again") from error
-    if version != FORMAT:
-        raise LabError(f"{path} is in format {version}, and this winnow-lab reads format {FORMAT}")
-    return content

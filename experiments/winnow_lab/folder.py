@@ -5,6 +5,7 @@ and never changes. Those files are the truth: results.csv and the report are der
 """
 import contextlib
 import fcntl
+import gc
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -42,7 +43,7 @@ class ResultFolder:
     def read_plan(self) -> Plan:
         if not self.has_plan():
             raise LabError(f"{self.path} holds no study: it has no plan.json")
-        return Plan.from_json(files.decode_file(self._plan_file))
+        return files.decode_file(self._plan_file, Plan.from_json)
 
     def write_plan(self, plan: Plan) -> None:
         files.replace_file(self._plan_file, files.encode(asdict(plan)))
@@ -54,10 +55,15 @@ class ResultFolder:
 
     def results(self) -> dict[int, Result]:
         """By run number. Only new files are read, so this is cheap to poll."""
-        for path in sorted(set(self._runs.glob("*.json")) - self._files_read):
-            for result in map(Result.from_json, files.decode_file(path)):
-                self._results.setdefault(result.run.number, result)
-            self._files_read.add(path)
+        # Results hold no cycles, and Python's search for them among millions of pauses would double the time.
+        gc.disable()
+        try:
+            for path in sorted(set(self._runs.glob("*.json")) - self._files_read):
+                for result in files.decode_file(path, lambda results: [*map(Result.from_json, results)]):
+                    self._results.setdefault(result.run.number, result)
+                self._files_read.add(path)
+        finally:
+            gc.enable()
         return dict(sorted(self._results.items()))
 
     def write_csv(self, results: list[Result]) -> None:

@@ -20,6 +20,11 @@ class Jvm:
     effective_flags: list[str]  # HotSpot's; Winnow reports its own with each run
     commit: str | None
 
+    @property
+    def release(self) -> str:
+        """Such as "17.0.15", or nothing."""
+        return quoted[1] if (quoted := re.search(r'version "([^"]*)"', self.version)) else ""
+
     def telemetry_flags(self, log: Path, statistics: Path) -> list[str]:
         if self.kind == "winnow":
             return [f"-XX:StatsFile={statistics}"]
@@ -44,11 +49,11 @@ def absolute_flag(flag: str, directory: Path) -> str:
 def probe(config: Config) -> Jvm:
     """Starts the JVM with its flags, so that a bad flag is found before anything is measured."""
     output = _ask(config, "-version")
-    version = "\n".join(re.findall(r"^.*(?:version \"|Runtime Environment| VM ).*$", output, re.MULTILINE))
+    version = "\n".join(re.findall(r"^.*(?:version \"|Runtime Environment| VM (?!warning)).*$", output, re.MULTILINE))
     binaries = [config.java, *map(str, sorted(Path(config.java_home).glob("lib/*/libjvm.so")))]
     if "Winnow" in version:
         binaries += filter(None, map(plugin_of, config.flags))
-        return Jvm("winnow", version, binaries, [], _checkout_commit())
+        return Jvm("winnow", version, binaries, [], describe_checkout(PACKAGE_PARENT.parent))
     if re.search("(Server|Client|Zero) VM", version) and 'version "1.' not in version:
         flags = re.findall(r"-XX:\S+", _ask(config, "-XX:+PrintCommandLineFlags", "-version"))
         return Jvm("hotspot", version, binaries, flags, None)
@@ -77,9 +82,9 @@ def _ask(config: Config, *arguments: str) -> str:
     return answer.stdout
 
 
-def _checkout_commit() -> str | None:
-    if not (PACKAGE_PARENT.parent / ".git").exists():
+def describe_checkout(checkout: Path) -> str | None:
+    if not (checkout / ".git").exists():
         return None
     described = subprocess.run(["git", "--no-optional-locks", "describe", "--always", "--dirty", "--abbrev=40"],
-                               cwd=PACKAGE_PARENT, capture_output=True, text=True)
+                               cwd=checkout, capture_output=True, text=True)
     return described.stdout.strip() or None

@@ -72,7 +72,7 @@ def _add_log(result: Result, log_text: str, end: Exit, period_ns: tuple[int, int
 
 
 def _add_pauses(result: Result, pauses: list[Pause], collections: int) -> None:
-    result.pauses = pauses
+    result.pauses = [pause._replace(duration_ms=round(pause.duration_ms, 3)) for pause in pauses]
     durations = sorted(pause.duration_ms for pause in pauses) or [0]
     result.metrics |= {"gc_count": collections, "pause_total_ms": sum(durations), "pause_max_ms": durations[-1],
                        "pause_p99_ms": durations[math.ceil(0.99 * len(durations)) - 1]}

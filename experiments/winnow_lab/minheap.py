@@ -34,7 +34,7 @@ def minimum_heap(workload: Workload, config: Config, on_result: Callable[[Result
                 workload.timeout_s, [hash_input(path) for path in jvm.binaries + workload.inputs]]
     cache = _cache_folder() / f"{hashlib.sha256(files.encode(identity).encode()).hexdigest()}.json"
     if cache.exists():
-        return MinimumHeap(**files.decode_file(cache))
+        return files.decode_file(cache, lambda fields: MinimumHeap(**fields))
 
     with Supervisor() as supervisor:
         def attempt(heap_mb: int, timeout_s: float) -> Result:

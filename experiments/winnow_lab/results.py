@@ -37,6 +37,12 @@ COMPARED_METRICS = ("pause_total_ms", "pause_p99_ms", "pause_max_ms", "wall_ms",
 LARGE_PAUSE_MS = 10
 
 
+def metric_name(metric: str, capital: bool = True) -> str:
+    """Its heading without the unit."""
+    name = METRICS[metric].partition(" (")[0]
+    return name if capital or name[1].isupper() else name[0].lower() + name[1:]
+
+
 class Point(NamedTuple):
     """The conditions under which configurations are compared. None leaves a setting to the JVM or the workload."""
     workload: str
@@ -105,7 +111,7 @@ class Result:
     def from_json(fields: dict[str, Any]) -> "Result":
         number, point, config, invocation = fields["run"]
         nested: dict[str, Any] = {"run": Run(number, Point(*point), config, invocation),
-                                  "pauses": [Pause(*pause) for pause in fields["pauses"]]}
+                                  "pauses": [*map(Pause._make, fields["pauses"])]}
         return Result(**fields | nested)
 
 

@@ -18,6 +18,7 @@ def run_task(folder: ResultFolder, numbers: list[int]) -> None:
 
 if __name__ == "__main__":
     try:
-        run_task(ResultFolder(Path(sys.argv[1])), files.decode_file(Path(sys.argv[2]))[int(sys.argv[3])])
+        run_task(ResultFolder(Path(sys.argv[1])),
+                 files.decode_file(Path(sys.argv[2]), lambda tasks: list(tasks[int(sys.argv[3])])))
     except (LabError, OSError) as error:
         sys.exit(f"winnow-lab: {error}")

@@ -73,8 +73,12 @@ def _bundled(workload: Workload, table: Table, study: Table, catalog: dict[str, 
     # The records describe the workload as it comes, and the default reference.
     recorded = None if scale != 1 or threads or "reference" in study else entry.min_heap_mb.get(size)
     return replace(workload, java_args=[*workload.java_args, "-jar", str(jar), *options, name], bundled=True,
-                   inputs=[str(jar), *(_application_jar(path, jar) for path in entry.jars)], iterations=iterations, threads=threads,
+                   inputs=bundled_inputs(entry, jar), iterations=iterations, threads=threads,
                    min_heap_mb=workload.min_heap_mb or recorded)
+
+
+def bundled_inputs(entry: Bundled, workloads_jar: Path) -> list[str]:
+    return [str(workloads_jar), *(_application_jar(path, workloads_jar) for path in entry.jars)]
 
 
 def _application_jar(path: str, workloads_jar: Path) -> str:

@@ -17,11 +17,23 @@ _OUTPUT_LINES_SHOWN = 12
 _WIDTH_OF_A_PIPE = 200
 
 
-def print_results(data: Dataset) -> None:
+def _console() -> Console:
     # Names come from the user, so nothing may be read as markup.
     console = Console(markup=False, emoji=False, highlight=False)
     if not console.is_terminal:
         console.width = _WIDTH_OF_A_PIPE
+    return console
+
+
+def print_table(title: str, labels: list[str], figures: list[str], rows: list[list[str]]) -> None:
+    table = _table(title, labels, figures)
+    for row in rows:
+        table.add_row(*row)
+    _console().print(table)
+
+
+def print_results(data: Dataset) -> None:
+    console = _console()
     console.print(_summary(data))
     ratios, columns = data.plan.study.ratios, len(COMPARED_METRICS)
     for first in range(0, len(ratios), columns):

@@ -31,11 +31,12 @@ def answer_questions():
 
 def write_statistics():
     pauses = [{"name": "Young", "start_ms": 0, "duration_ms": float(length), "used_before_bytes": 9 << 20,
-               "used_after_bytes": 2 << 20} for length in option("-Dpauses=", "").split(",") if length]
+               "used_after_bytes": 2 << 20, "work_ms": 2 * float(length), "serial_ms": 1, "critical_path_ms": 2}
+              for length in option("-Dpauses=", "").split(",") if length]
     gc = {"stall_total_ms": 0.5, "assist_total_ms": 0, "allocated_bytes": 0, "phases": {}, "concurrent_phases": {}}
     with open(option("-XX:StatsFile=", os.devnull), "w") as statistics:
-        json.dump({"schema": 1, "options": {"ParallelGCThreads": 1}, "gc": gc, "pauses": pauses,
-                   "memory": {"code_bytes": 2048},
+        json.dump({"schema": 1, "options": {"ParallelGCThreads": 2, "StatsFile": statistics.name}, "gc": gc,
+                   "pauses": pauses, "memory": {"code_bytes": 2048},
                    "cpu": {"process_ms": 9, "pause_ms": 4, "concurrent_ms": 0, "compiler_ms": 1}}, statistics)
 
 

@@ -9,6 +9,8 @@ from winnow_lab.dataset import Dataset
 from winnow_lab.folder import ResultFolder
 from winnow_lab.planning import prepare
 from winnow_lab.report.analysis import Analysis
+from winnow_lab.report.intervals import Bootstrap
+from winnow_lab.report.projection import project
 from winnow_lab.report.tables import all_tables
 from winnow_lab.results import Pause, Result
 from winnow_lab.study_file import parse_study
@@ -26,7 +28,7 @@ def invent_results(lab):
     folder = ResultFolder(lab.out)
     with folder.locked():
         plan = prepare(study, folder, print)
-    machine = dict.fromkeys(("host", "cpu", "cpus", "kernel", "governor", "load"), 1)
+    machine = dict.fromkeys(("host", "cpu", "cpus", "memory_mb", "kernel", "governor", "load"), 1)
     for run in plan.runs:
         time = TIMES[run.config] * (1 + (run.invocation - 3) / 100)
         pauses = [Pause(100 * n, 20 / run.point.gc_threads, "Pause Young", 40, 10) for n in range(1, 6)]
@@ -39,6 +41,7 @@ def invent_results(lab):
                            "assist_total_ms": 10, "compiler_cpu_ms": 50, "stall_total_ms": 30}
         result.concurrent_phases_ms = {"mark": 300}
         result.work_ms = {"copy": [96, 1], "release": [4, 4]}
+        result.large_pauses = {"count": 2, "work_ms": 80, "serial_ms": 2, "critical_path_ms": 3}
         if run.config == AWKWARD and run.point.heap_factor == 1 and run.invocation == 2:
             result = Result(run, "oom", output="<b>OutOfMemoryError</b>", machine=machine)
         folder.publish([result])
@@ -53,7 +56,7 @@ def tables(lab):
 
 
 def test_a_difference_within_noise_is_called_so(tables):
-    assert [cells for _, cells in tables["ratios"]] == [["1", "within noise", "4 of 4"], ["2", "higher", "2 of 4"]]
+    assert [cells for _, cells in tables["ratios"]] == [["1.00\N{DAGGER}", "4 of 4"], ["2.00", "2 of 4"]]
 
 
 def test_the_survivors_of_a_failing_configuration_are_not_averaged(tables):
@@ -72,7 +75,12 @@ def test_overhead_in_cpu_time_takes_out_all_the_work_of_the_collector(tables):
 
 def test_the_projection_follows_the_critical_path_and_names_its_longest_phase(tables):
     # 100 / (5 + 95 / 8) and 100 / (5 + 95 / 64)
-    assert tables["projection"][0][1] == ["5", "5.93", "15.4", "release", "80"]
+    assert tables["projection"][0][1] == ["5", "5.93", "15.4", "release", "80", "2.50"]
+    assert tables["limits"][0][1] == ["15.4", "release", "1 of 1", "2.5", "2.5 (cache)"]
+
+
+def test_a_run_without_pauses_has_no_projection():
+    assert project([Result(None, "ok", work_ms={"other": [0, 0]})], Bootstrap()) is None
 
 
 def test_stalls_stand_beside_pauses_when_they_matter(tables):
@@ -88,8 +96,9 @@ def test_the_report_is_offline_complete_and_keeps_names_as_text(lab):
     assert all(source.startswith("data:") for source in re.findall(r'src="([^"]*)"', page))
     assert all((lab.out / link).exists() for link in re.findall(r'href="([^#"]+)"', page))
     assert {path.stem for path in (lab.out / "figures").iterdir() if path.read_bytes().startswith(b"%PDF")} == {
-        "time", "total-pause", "overhead", "pause-percentiles", "latency-simple", "latency-metered-100ms", "mmu",
-        "occupancy", "phases", "scaling", "total-stall", "cpu-overhead", "concurrent-phases", "cpu", "projection"}
+        "ratios", "time", "total-pause", "overhead", "pause-percentiles", "latency-simple", "latency-metered-100ms",
+        "mmu", "occupancy", "phases", "scaling", "total-stall", "cpu-overhead", "concurrent-phases", "cpu",
+        "projection"}
     latex = (lab.out / "tables" / "summary.tex").read_text(encoding="utf-8")
     assert r"\_\textless{}script\textgreater{}\$x\textasciicircum{}2\$ \& 50\% \textbackslash{}é" in latex
 

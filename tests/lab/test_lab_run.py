@@ -34,6 +34,12 @@ def test_results_hold_the_pauses_and_where_they_came_from(lab, monkeypatch):
     assert not any("swordfish" in file.read_text() for file in lab.out.rglob("*") if file.is_file())
 
 
+def test_only_large_pauses_count_towards_the_serial_share(lab):
+    lab.run(TWO_CONFIGS.replace("=8", "=4.9,5,8"))
+    assert [result.large_pauses for result in lab.results()[:2]] == [
+        {}, {"count": 2, "work_ms": 26, "serial_ms": 2, "critical_path_ms": 4}]
+
+
 def test_a_compute_node_needs_only_the_standard_library():
     done = subprocess.run([sys.executable, "-S", "-c", "import winnow_lab.slurm_task"], cwd=REPOSITORY / "experiments")
     assert done.returncode == 0

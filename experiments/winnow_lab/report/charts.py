@@ -1,50 +1,28 @@
 """What each figure shows. Drawing is in `drawing`."""
+import itertools
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from ..results import Point, Result
 from .analysis import PAUSE_PERCENTILES, Analysis
+from .chart import Chart, Panel, Series, Shape, plain_legend
 from .intervals import Estimate, Floats
+from .overview_charts import config_legend, ratios_chart, suite_chart
 from .projection import WORKER_COUNTS
 
 _MMU_WINDOWS = 24
+_OCCUPANCY_SLICES = 40
 _PHASES_SHOWN = 9
 _LATENCY_PERCENTILES = ("p50", "p90", "p99", "p99.9", "p99.99", "max")
 _AT_FOCUS = "Each workload is shown at the tightest heap at which the most configurations ran."
-
-# Each x with its estimate. None leaves a gap, where runs failed.
-Series = Sequence[tuple[float, Estimate | None]]
-
-
-@dataclass
-class Panel:
-    title: str
-    series: dict[str, Series]
-
-
-@dataclass
-class Chart:
-    name: str
-    title: str
-    caption: str
-    x_label: str
-    y_label: str
-    legend: list[str]
-    panels: list[Panel]
-    log_x: bool = False
-    log_y: bool = False
-    y_range: tuple[float, float | None] = (0, None)  # of a linear axis
-    markers: bool = True
-    categories: list[str] = field(default_factory=list)  # names for x = 0, 1, ...
-    stacked: bool = False  # as bars, one for each category
 
 
 def all_charts(analysis: Analysis) -> list[Chart]:
     """Leaves out the panels and charts for which the study has no data."""
     charts = [
+        ratios_chart(analysis), suite_chart(analysis),
         _against_heap(analysis, "time", "Time", "measured_ms"),
         _against_heap(analysis, "total-pause", "Total pause", "pause_total_ms"),
         _against_heap(analysis, "total-stall", "Total stall", "stall_total_ms"),
@@ -63,8 +41,9 @@ def all_charts(analysis: Analysis) -> list[Chart]:
         _scaling(analysis), _projection(analysis),
     ]
     for chart in charts:
-        chart.panels = [panel for panel in chart.panels
-                        if any(estimate for series in panel.series.values() for _, estimate in series)]
+        filled = [panel for panel in chart.panels
+                  if any(estimate for series in panel.series.values() for _, estimate in series)]
+        chart.panels = chart.panels if filled and chart.columns else filled
     return [chart for chart in charts if chart.panels]
 
 
@@ -81,12 +60,12 @@ def _sweep(analysis: Analysis, group: Callable[[Point], str], x_of: Callable[[Po
 
 
 def _heap_sweep(analysis: Analysis, estimate: Callable[[Point, str], Estimate | None]) -> list[Panel]:
-    return _sweep(analysis, lambda point: point.label(heap=False), lambda point: point.heap_mb, estimate)
+    return _sweep(analysis, lambda point: analysis.data.label(point, heap=False), lambda point: point.heap_mb, estimate)
 
 
 def _at_focus(analysis: Analysis, series: Callable[[Point, str], Series]) -> list[Panel]:
-    return [Panel(point.label(), {config: series(point, config) for config in analysis.data.configs})
-            for point in analysis.focus]
+    return [Panel(analysis.data.label(point), {config: series(point, config) for config in analysis.data.configs})
+            for point in analysis.data.focus]
 
 
 def _tick_names(percentiles: Iterable[str]) -> list[str]:
@@ -95,7 +74,7 @@ def _tick_names(percentiles: Iterable[str]) -> list[str]:
 
 def _against_heap(analysis: Analysis, name: str, quantity: str, metric: str) -> Chart:
     return Chart(name, f"{quantity} against heap size", "A point is missing where any invocation failed.",
-                 "Heap (MB)", f"{quantity} (ms)", analysis.data.configs,
+                 "Heap (MB)", f"{quantity} (ms)", config_legend(analysis.data),
                  _heap_sweep(analysis, lambda point, config: analysis.mean(point, config, metric)))
 
 
@@ -108,7 +87,7 @@ def _overhead(analysis: Analysis, name: str, cost: str, distilled: str,
     return Chart(name, f"Lower-bound overhead in {cost}",
                  f"The baseline is the least {cost} {distilled} that the same VM took with any collector and heap. "
                  "Each VM has its own, so compare curves only within one VM.",
-                 "Heap (MB)", f"{cost[0].upper()}{cost[1:]} / baseline", analysis.data.configs,
+                 "Heap (MB)", f"{cost[0].upper()}{cost[1:]} / baseline", config_legend(analysis.data),
                  _heap_sweep(analysis, estimate), y_range=(1, None))
 
 
@@ -116,7 +95,7 @@ def _pause_percentiles(analysis: Analysis) -> Chart:
     panels = _at_focus(analysis, lambda point, config: list(enumerate(analysis.pause_percentiles(point, config))))
     return Chart("pause-percentiles", "Pause percentiles",
                  f"{_AT_FOCUS} HotSpot's pauses leave out the time to reach the safepoint, which Winnow's include.",
-                 "Percentile", "Pause (ms)", analysis.data.configs, panels, log_y=True,
+                 "Percentile", "Pause (ms)", config_legend(analysis.data), panels, log_y=True,
                  categories=_tick_names(PAUSE_PERCENTILES))
 
 
@@ -127,7 +106,7 @@ def _latency(analysis: Analysis, kind: str, title: str, meaning: str) -> Chart:
         return list(enumerate(analysis.bootstrap.means_by_column(rows))) if rows else []
 
     return Chart(f"latency-{kind}", title, f"{meaning} {_AT_FOCUS}", "Percentile", "Latency (ms)",
-                 analysis.data.configs, _at_focus(analysis, series), log_y=True,
+                 config_legend(analysis.data), _at_focus(analysis, series), log_y=True,
                  categories=_tick_names(_LATENCY_PERCENTILES))
 
 
@@ -137,25 +116,29 @@ def _utilization(analysis: Analysis) -> Chart:
         if not timelines:
             return []
         windows = np.geomspace(1, max(analysis.data.values(point, config, "measured_ms")), _MMU_WINDOWS)
-        rows = [[timeline.mmu(window) for window in windows] for timeline in timelines]
+        rows = [timeline.mmu(windows) for timeline in timelines]
         return list(zip(windows, analysis.bootstrap.means_by_column(rows)))
 
     return Chart("mmu", "Minimum mutator utilisation",
                  f"The least share of any window that is outside pauses; stalls are not counted. {_AT_FOCUS}",
-                 "Window (ms)", "MMU", analysis.data.configs, _at_focus(analysis, series), log_x=True, markers=False,
-                 y_range=(0, 1.02))
+                 "Window (ms)", "MMU", config_legend(analysis.data), _at_focus(analysis, series), log_x=True,
+                 markers=False, y_range=(0, 1.02))
 
 
 def _occupancy(analysis: Analysis) -> Chart:
     def series(point: Point, config: str) -> Series:
         results = sorted(analysis.logged(point, config), key=lambda result: result.metrics["measured_ms"])
         pauses = results[len(results) // 2].pauses if results else []
-        return [(pause.end_ms / 1000, Estimate(pause.after_mb, np.nan, np.nan))
-                for pause in pauses if pause.after_mb is not None]
+        known = [(pause.after_mb, pause.end_ms) for pause in pauses if pause.after_mb is not None]
+        slices = itertools.groupby(known, key=lambda pause: _OCCUPANCY_SLICES * pause[1] // (known[-1][1] or 1))
+        return [(end_ms / 1000, Estimate(after_mb, np.nan, np.nan))
+                for after_mb, end_ms in (min(members) for _, members in slices)]
 
     return Chart("occupancy", "Heap occupancy over time",
-                 f"After each pause of the invocation with the median time, so there is no interval. {_AT_FOCUS}",
-                 "Time (s)", "In use (MB)", analysis.data.configs, _at_focus(analysis, series), markers=False)
+                 f"The least after any pause in each of {_OCCUPANCY_SLICES} slices of the invocation with the median "
+                 f"time, so there is no interval. {_AT_FOCUS}",
+                 "Time (s)", "In use (MB)", config_legend(analysis.data), _at_focus(analysis, series),
+                 markers=False)
 
 
 def _cpu_shares(result: Result) -> dict[str, float]:
@@ -171,9 +154,9 @@ def _breakdown(analysis: Analysis, name: str, title: str, meaning: str, y_label:
                parts: Callable[[Result], dict[str, float]]) -> Chart:
     """A bar for each configuration that reports these parts."""
     configs = [config for config in analysis.data.configs
-               if any(parts(result) for point in analysis.focus for result in analysis.data.passed(point, config))]
+               if any(parts(result) for point in analysis.data.focus for result in analysis.data.passed(point, config))]
     totals: defaultdict[str, float] = defaultdict(float)
-    for result in (result for point in analysis.focus for config in configs
+    for result in (result for point in analysis.data.focus for config in configs
                    for result in analysis.data.passed(point, config)):
         for phase, time in parts(result).items():
             totals[phase] += time
@@ -187,23 +170,24 @@ def _breakdown(analysis: Analysis, name: str, title: str, meaning: str, y_label:
                  for result in analysis.data.passed(point, config)]
         return Estimate.of(analysis.bootstrap.mean(times)) if any(times) else None
 
-    panels = [Panel(point.label(), {label: [(x, estimate(point, config, phases)) for x, config in enumerate(configs)]
-                                    for label, phases in members.items()})
-              for point in analysis.focus]
-    return Chart(name, title, f"{meaning} {_AT_FOCUS}", "", y_label, list(members), panels, categories=configs,
-                 stacked=True)
+    panels = [Panel(analysis.data.label(point),
+                    {label: [(x, estimate(point, config, phases)) for x, config in enumerate(configs)]
+                     for label, phases in members.items()})
+              for point in analysis.data.focus]
+    return Chart(name, title, f"{meaning} {_AT_FOCUS}", "", y_label, plain_legend(list(members)), panels, Shape.BARS,
+                 categories=configs)
 
 
 def _projection(analysis: Analysis) -> Chart:
     def series(point: Point, config: str) -> Series:
         projection = analysis.projections.get((point, config))
-        return list(enumerate(projection.speedups.values())) if projection else []
+        return list(enumerate(map(projection.speedup, WORKER_COUNTS))) if projection else []
 
     return Chart("projection", "Projected speed-up of pauses",
                  "A projection, not a measurement: from each pause's work and critical path, with no limit on memory "
                  f"bandwidth and no cost for more workers. {_AT_FOCUS}",
-                 "GC threads", "Projected speed-up", analysis.data.configs, _at_focus(analysis, series), log_y=True,
-                 categories=[str(workers) for workers in WORKER_COUNTS])
+                 "GC threads", "Projected speed-up", config_legend(analysis.data), _at_focus(analysis, series),
+                 log_y=True, categories=[str(workers) for workers in WORKER_COUNTS])
 
 
 def _scaling(analysis: Analysis) -> Chart:
@@ -217,4 +201,4 @@ def _scaling(analysis: Analysis) -> Chart:
     panels = _sweep(analysis, lambda point: point._replace(gc_threads=None).label(),
                     lambda point: point.gc_threads, speedup) if len(counts) > 1 else []
     return Chart("scaling", "Scaling with GC threads", f"Speed-up of the total pause, from {fewest} GC thread(s).",
-                 "GC threads", "Speed-up", analysis.data.configs, panels)
+                 "GC threads", "Speed-up", config_legend(analysis.data), panels)

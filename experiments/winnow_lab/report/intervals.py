@@ -26,7 +26,7 @@ class Estimate:
 
     @staticmethod
     def of(draws: Floats) -> "Estimate":
-        low, high = np.quantile(draws[1:], [_TAIL, 1 - _TAIL])
+        low, high = _ends(draws)
         return Estimate(float(draws[0]), float(low), float(high))
 
 
@@ -36,8 +36,9 @@ class Bootstrap:
     Arithmetic on draws gives the draws of a derived figure, such as a ratio.
     """
 
-    def __init__(self) -> None:
-        self._random = np.random.default_rng(_SEED)
+    def __init__(self, *stream: int) -> None:
+        """Different streams are independent."""
+        self._random = np.random.default_rng([_SEED, *stream])
 
     def mean(self, invocations: ArrayLike) -> Floats:
         """Takes one value, or one row of values, for each invocation. None may be negative."""
@@ -46,7 +47,8 @@ class Bootstrap:
         draws = np.full((_RESAMPLES + 1, *np.shape(mean)), np.nan)
         draws[0] = mean
         if count > 1:
-            resampled = values[self._random.integers(count, size=(_RESAMPLES, count))].mean(axis=1)
+            chosen = self._random.integers(count, size=(count, _RESAMPLES))
+            resampled = sum(values[row] for row in chosen) / count
             # With five invocations, a plain bootstrap's "95%" interval covers about 85%. This gives it Student's width,
             # on a logarithmic scale so that no draw becomes negative.
             widening = math.sqrt(count / (count - 1)) * stdtrit(count - 1, 1 - _TAIL) / ndtri(1 - _TAIL)
@@ -54,7 +56,15 @@ class Bootstrap:
         return draws
 
     def means_by_column(self, invocations: ArrayLike) -> list[Estimate]:
-        return [Estimate.of(column) for column in self.mean(invocations).T]
+        draws = self.mean(invocations)
+        columns = np.vstack([draws[0], _ends(draws)]).T
+        return [Estimate(*column) for column in columns.tolist()]
+
+
+def _ends(draws: Floats) -> Floats:
+    beyond = round(_TAIL * _RESAMPLES)
+    ranks = [beyond - 1, _RESAMPLES - beyond]
+    return np.partition(draws[1:], ranks, axis=0)[ranks]
 
 
 def geometric_mean(draws: Sequence[Floats]) -> Floats:
