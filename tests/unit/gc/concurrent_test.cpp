@@ -157,6 +157,28 @@ TEST_P(ConcurrentCycles, FindAnObjectThatMovesBehindTheMarker) {
   }
 }
 
+// The marker follows the list first, so whatever else the nodes hold waits on its stack while young collections run.
+TEST_P(MostlyConcurrentCycles, KeepNoYoungObjectOnTheMarkersStack) {
+  const MockHost host(with({"+ExplicitGCInvokesConcurrent", "-VerifyHeap", "NewSize=1m", "MaxNewSize=1m",
+                            "MaxHeapSize=32m", "InitialHeapSize=32m"}));
+  Mutator thread;
+  for (int count = 0; count < 200000; ++count) {
+    Object* node = thread.make(host.shapes.node, 0);
+    store(thread, node, slot_offset(0), std::exchange(thread.registers[0], node));
+  }
+  const int64_t end = counter_value("gc.concurrent_cycles") + 20;
+  const CycleDriver driver;
+  for (uint32_t round = 1; counter_value("gc.concurrent_cycles") < end; ++round) {
+    for (Object*& node = thread.registers[1] = thread.registers[0]; node != nullptr;) {
+      const Object* last = load(thread, node, slot_offset(1));
+      ASSERT_EQ(last != nullptr ? id_of(last) : 0, round - 1);
+      Object* young = thread.make(host.shapes.bytes, round, round % 5 * 8);
+      store(thread, node, slot_offset(1), young);
+      node = load(thread, node, slot_offset(0));
+    }
+  }
+}
+
 TEST_P(MostlyConcurrentCycles, TheVerifierFindsALiveObjectLeftUnmarked) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto revive_without_barriers = [] {
