@@ -2,9 +2,9 @@ find_package(TBB REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(ZLIB REQUIRED)
 winnow_find_library(pfm perfmon/pfmlib.h)
-find_library(NUMA_LIBRARY numa REQUIRED)
+winnow_find_library(numa numa.h)
 
-winnow_layer(gc winnow_threads TBB::tbb nlohmann_json::nlohmann_json ZLIB::ZLIB system::pfm ${NUMA_LIBRARY})
+winnow_layer(gc winnow_threads TBB::tbb nlohmann_json::nlohmann_json ZLIB::ZLIB system::pfm system::numa)
 
 include(plugin/sdk.cmake)
 target_sources(winnow_gc_archive PRIVATE ${stamp})
