@@ -1,11 +1,10 @@
 """Includes run one way between the layers, and code for one processor stays in its folder."""
 
 import re
-from pathlib import Path
 
 import pytest
+from trees import ROOT
 
-ROOT = Path(__file__).resolve().parent.parent
 
 MAY_INCLUDE = {
     "support/": ("support/",),

@@ -1,13 +1,12 @@
-"""Running Winnow and HotSpot from the build folder, which WINNOW_BUILD may name."""
+"""Running Winnow and HotSpot ."""
 
 import os
 import subprocess
 from pathlib import Path
 
-BUILD = Path(os.environ.get("WINNOW_BUILD", Path(__file__).parents[2] / "build")).resolve()
-WINNOW = BUILD / "bin/winnow"
+from trees import BUILD, HOTSPOT_HOME
+
 JAVA_HOME = BUILD / "jdk"
-HOTSPOT_HOME = (JAVA_HOME / "release").resolve().parent
 HOTSPOT = HOTSPOT_HOME / "bin/java"
 NATIVE = BUILD / "tests/launcher"
 ENVIRONMENT = {"PATH": os.environ["PATH"], "LC_ALL": "C.UTF-8"}

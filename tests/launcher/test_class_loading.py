@@ -6,7 +6,8 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from launcher_support import HOTSPOT, HOTSPOT_HOME, WINNOW, output, run
+from launcher_support import HOTSPOT, output, run
+from trees import HOTSPOT_HOME, WINNOW
 
 WHERE = """
 public class Where {

@@ -6,7 +6,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from launcher_support import HOTSPOT, HOTSPOT_HOME, JAVA_HOME, WINNOW, output, run
+from launcher_support import HOTSPOT, JAVA_HOME, output, run
+from trees import HOTSPOT_HOME, WINNOW
 
 
 @pytest.mark.parametrize(
@@ -200,3 +201,21 @@ def test_flags_show_effective_values() -> None:
 
 def test_many_short_threads_leave_memory_flat(programs: Path) -> None:
     assert output(WINNOW, "-Xms16m", "-Xmx16m", "-XX:+AlwaysPreTouch", "ManyThreads", cwd=programs) == ["240000 flat"]
+
+
+def test_help_and_version_are_winnows_own() -> None:
+    version = output(WINNOW, "--version")
+    name, number = version[0].split()
+    assert name == "Winnow" and f"(build {number}," in version[-1]
+    assert output(JAVA_HOME / "bin/java", "--version") == version[1:]
+    help_lines = output(WINNOW, "--help")
+    assert help_lines[0] == version[0] and any("-XX:GC=NAME" in line for line in help_lines)
+    assert "--module-path" in run(WINNOW, "-help").stderr
+
+
+@pytest.mark.skipif((JAVA_HOME / "lib/wide").exists(), reason="this build has both widths")
+@pytest.mark.parametrize("option", ["-Xmx32g", "-XX:-UseCompressedOops"])
+def test_the_way_to_wide_references_is_named(option: str) -> None:
+    result = run(WINNOW, option, "-version")
+    assert result.returncode == 1
+    assert "scripts/build release" in result.stderr

@@ -5,7 +5,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from launcher_support import ENVIRONMENT, HOTSPOT, HOTSPOT_HOME, JAVA_HOME, NATIVE, WINNOW, output, run
+from launcher_support import ENVIRONMENT, HOTSPOT, JAVA_HOME, NATIVE, output, run
+from trees import HOTSPOT_HOME, WINNOW
 
 LIBRARY_PATH = f"-Djava.library.path={NATIVE}"
 

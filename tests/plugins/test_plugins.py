@@ -1,17 +1,14 @@
 """Plug-ins: the template, the tutorial's collector, and the files that are refused."""
 
 import json
-import os
 import re
 import subprocess
 from pathlib import Path
 
 import pytest
+from trees import BUILD, ROOT, WINNOW
 
-ROOT = Path(__file__).parents[2]
-BUILD = Path(os.environ.get("WINNOW_BUILD", ROOT / "build")).resolve()
 LAB = BUILD / "bin/winnow-lab"
-WINNOW = BUILD / "bin/winnow"
 STRESS = ["-Xmx64m", "-XX:+VerifyHeap", "-XX:GCStress=1m"]
 WORKLOAD = ["-jar", BUILD / "share/winnow/workloads.jar", "-s", "small", "refarray"]
 
