@@ -5,16 +5,18 @@ import re
 import pytest
 from trees import ROOT
 
-
 MAY_INCLUDE = {
     "support/": ("support/",),
     "memory/": ("support/", "memory/"),
     "threads/": ("support/", "memory/", "threads/"),
     "gc/": ("support/", "memory/", "threads/", "gc/"),
+    "vm/classfile/": ("support/", "memory/", "vm/classfile/"),
     "vm/": ("support/", "memory/", "threads/", "gc/api/", "vm/"),
 }
 X86_FOLDER = "vm/compiler/x86_64/"
 X86_CODE = re.compile(r"asmjit/x86|\bx86::|__x86_64__|intrin\.h|<cpuid\.h>|__builtin_ia32|\b_mm\d*_|\bREG_R[A-Z]+\b")
+# Only their own files include these.
+LEAVES = ("gc/collectors/", "vm/launcher/", X86_FOLDER)
 # Hints that the layers below the compiler need, each with a portable case.
 X86_EXCEPTION = "support/processor.h"
 
@@ -26,8 +28,8 @@ def faults(path: str, text: str) -> list[str]:
     found = []
     for bracket, header in re.findall(r'^\s*#\s*include\s*([<"])([^>"]+)', text, re.MULTILINE):
         is_ours = bracket == '"' or header.startswith(tuple(MAY_INCLUDE))
-        reaches_x86 = header.startswith(X86_FOLDER) and not path.startswith(X86_FOLDER)
-        if is_ours and (not header.startswith(allowed) or ".." in header or reaches_x86):
+        reaches_leaf = any(header.startswith(leaf) and not path.startswith(leaf) for leaf in LEAVES)
+        if is_ours and (not header.startswith(allowed) or ".." in header or reaches_leaf):
             found.append(f"{path} includes {header}")
     if not path.startswith(X86_FOLDER) and path != X86_EXCEPTION:
         found += [f"{path} uses {word}" for word in X86_CODE.findall(text)]
@@ -47,6 +49,8 @@ def test_layer_keeps_the_rules(layer: str) -> None:
     ("gc/api/a.h", '#include "gc/kit/tracer.h"'),
     ("vm/runtime/a.cpp", '#include "gc/kit/tracer.h"'),
     ("vm/runtime/a.cpp", '#include "vm/../gc/kit/tracer.h"'),
+    ("gc/kit/a.cpp", '#include "gc/collectors/region/candidates.h"'),
+    ("vm/classfile/a.cpp", '#include "vm/runtime/class.h"'),
     ("vm/compiler/a.cpp", '#include "vm/compiler/x86_64/emitter.h"'),
     ("vm/compiler/a.cpp", "assembler.mov(x86::rax, 1);"),
 ])
