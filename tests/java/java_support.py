@@ -8,10 +8,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).parents[2]
-BUILD = Path(os.environ.get("WINNOW_BUILD", ROOT / "build")).resolve()
-WIDE_BUILD = Path(os.environ.get("WINNOW_WIDE_BUILD", ROOT / "build-wide")).resolve()
-HOTSPOT_HOME = (BUILD / "jdk/release").resolve().parent
+from trees import BUILD, WIDE_BUILD
+
 TIERS = {"int": "-Xint", "mixed": "-Xmixed", "comp": "-Xcomp"}
 
 

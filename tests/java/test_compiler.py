@@ -5,7 +5,8 @@ import re
 from pathlib import Path
 
 import pytest
-from java_support import BUILD, HOTSPOT_HOME, launcher, run
+from java_support import launcher, run
+from trees import BUILD, HOTSPOT_HOME
 
 WORKLOAD = ["-jar", BUILD / "share/winnow/workloads.jar", "-s", "small", "collections"]
 

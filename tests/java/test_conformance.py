@@ -17,7 +17,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from java_support import BUILD, HOTSPOT_HOME, TIERS, Cell, matrix, run, slice_of_matrix
+from java_support import TIERS, Cell, matrix, run, slice_of_matrix
+from trees import BUILD, HOTSPOT_HOME
 
 SOURCES = sorted(Path(__file__).parent.glob("*/*.java"))
 PROGRAMS = [source for source in SOURCES if "\n  public static void main(" in source.read_text().replace("    ", "  ")]

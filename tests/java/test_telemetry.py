@@ -15,7 +15,8 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from java_support import BUILD, HOTSPOT_HOME, ROOT, collectors, launcher, run
+from java_support import collectors, launcher, run
+from trees import BUILD, HOTSPOT_HOME, ROOT
 
 MB = 1 << 20
 ACTIVITIES = ("mutator", "pause", "concurrent", "compiler")

@@ -3,7 +3,8 @@
 import re
 
 import pytest
-from java_support import BUILD, ROOT, TIERS, Cell, matrix, slice_of_matrix
+from java_support import TIERS, Cell, matrix, slice_of_matrix
+from trees import BUILD, ROOT
 
 JAR = BUILD / "share/winnow/workloads.jar"
 CATALOG = ROOT / "experiments/workloads/resources/winnow/workloads/catalog.txt"

@@ -1,4 +1,4 @@
-"""Running Winnow and HotSpot ."""
+"""Running Winnow and HotSpot."""
 
 import os
 import subprocess
