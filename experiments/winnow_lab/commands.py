@@ -64,7 +64,7 @@ def report(options: argparse.Namespace, _: Installation) -> int:
     # Only this command and `reproduce` should pay for loading NumPy and Matplotlib.
     from .report.writer import write_report
 
-    print(write_report(read_results(options.folder), options.folder))
+    print(write_report(read_results(options.folder).whole_invocations(), options.folder))
     return 0
 
 

@@ -2,9 +2,11 @@
 import functools
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from .plan import Plan
+from .progress import say
 from .results import COMPARED_METRICS, HEADLINE_METRICS, Point, Result
 from .study import Ratio
 
@@ -17,6 +19,17 @@ class Dataset:
         self._cells: defaultdict[tuple[Point, str], list[Result]] = defaultdict(list)
         for result in self.results:
             self._cells[result.run.point, result.run.config].append(result)
+
+    def whole_invocations(self) -> "Dataset":
+        """A study that was stopped, as the shorter study that it completed. One with gaps stays as it is."""
+        done = len(self.results)
+        invocations, rest = divmod(done, len(self.plan.points) * len(self.configs))
+        if not 0 < invocations < self.plan.study.invocations or self.results[-1].run.number >= done:
+            return self
+        say(f"The study was stopped after {done} of {len(self.plan.runs)} runs. "
+            f"Using the {done - rest} that make up whole invocations: {invocations} of {self.plan.study.invocations}.")
+        return Dataset(replace(self.plan, study=replace(self.plan.study, invocations=invocations)),
+                       self.results[:done - rest])
 
     @functools.cached_property
     def headline_metrics(self) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from . import files
 from .archive import SUFFIX, Member, Members, write_archive
-from .dataset import Dataset
+from .commands import read_results
 from .errors import LabError, unknown
 from .folder import ResultFolder
 from .installation import Installation
@@ -24,14 +24,14 @@ _INSTRUCTIONS = Path(__file__).with_name("archive_readme.md")
 
 def pack(options: argparse.Namespace, installation: Installation) -> int:
     folder = ResultFolder(options.folder)
-    plan, results = folder.read_plan(), list(folder.results().values())
+    data = read_results(folder.path).whole_invocations()
+    plan, results = data.plan, data.results
     if not results:
         raise LabError(f"{folder.path} holds no results yet")
     if len(results) < len(plan.runs):
         say(f"Only {len(results)} of the study's {len(plan.runs)} runs are done.")
     if options.brief:
-        focus = Dataset(plan, results).focus
-        results = [replace(result, statistics={}, pauses=result.pauses if result.run.point in focus else [])
+        results = [replace(result, statistics={}, pauses=result.pauses if result.run.point in data.focus else [])
                    for result in results]
     places = find_places(plan, installation)
     hider = Hider(places, own_names(folder.path), plan)

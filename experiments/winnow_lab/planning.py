@@ -25,7 +25,9 @@ def prepare(study: Study, folder: ResultFolder, on_trial: Callable[[Result], Non
     hashes = {path: hash_input(path) for path in dict.fromkeys(paths)}
     if folder.has_plan():
         earlier = folder.read_plan()
-        changes = list(_differences(_identity(earlier.study, earlier.input_hashes), _identity(study, hashes), ""))
+        # More invocations only add runs after the last.
+        extended = replace(earlier.study, invocations=max(earlier.study.invocations, study.invocations))
+        changes = list(_differences(_identity(extended, earlier.input_hashes), _identity(study, hashes), ""))
         if changes:
             raise LabError(f"{folder.path} holds results of a different study, so use a new folder. "
                            f"What changed: {', '.join(changes[:5])}")

@@ -85,6 +85,19 @@ def test_even_a_brief_archive_gives_the_same_figures_and_tables_as_its_folder(la
     subprocess.run(["sha256sum", "--check", "--quiet", "SHA256SUMS"], cwd=copy.parent, check=True)
 
 
+@pytest.mark.parametrize("missing, described", [((5, 6, 7), "4 runs, none failed"), ((5,), "8 runs, 1 gave no result")])
+def test_a_stopped_study_is_cut_to_whole_invocations_but_one_with_a_gap_is_not(lab, archive, missing, described):
+    lab.run(STUDY, "--invocations", 4)
+    for number in missing:
+        (lab.out / f"runs/{number:06}.json").unlink()
+    lab("report", lab.out)
+    pack(lab, archive, "--no-source")
+    lab("reproduce", archive, "--out", lab.root / "copy")
+    numbers = (lab.out / "numbers.tex").read_text()
+    assert ", ".join(re.findall(r"{study/(?:runs|failures)}{(.*)}", numbers)) == described
+    assert (lab.root / "copy/results/numbers.tex").read_text() == numbers
+
+
 def test_the_same_results_give_the_same_archive(lab, archive):
     lab.run(STUDY)
     pack(lab, archive, "--no-source")

@@ -130,6 +130,13 @@ def test_a_changed_study_or_vm_is_not_mixed_into_old_results(lab):
     assert len(lab.journal()) == 4
 
 
+def test_invocations_can_be_added_but_not_taken_away(lab):
+    lab.run(TWO_CONFIGS)
+    assert lab.run(TWO_CONFIGS, "--invocations", 3).status == 0
+    assert [row["invocation"] for row in lab.rows()] == list("112233") and len(lab.journal()) == 6
+    assert "What changed: invocations" in lab.run(TWO_CONFIGS).err
+
+
 def test_an_input_rebuilt_in_mid_study_is_noticed(tmp_path):
     jar = tmp_path / "app.jar"
     jar.write_text("old")
