@@ -74,9 +74,10 @@ class Collector {
   // On the same thread, once the mutators run again.
   virtual void after_pause() {}
 
-  // For the verifier: whether objects may lie at this address in the heap, and what is wrong with an edge between
-  // two sound objects, if anything.
+  // For the verifier: whether objects may lie at this address in the heap; and what is wrong, if anything, with a
+  // sound object that is reachable, or with an edge to one.
   virtual bool is_allocated(uintptr_t /*address*/) const { return true; }
+  virtual std::string_view check_object(Object* /*object*/) const { return {}; }
   virtual std::string_view check_edge(Slot* /*slot*/, Object* /*target*/) const { return {}; }
   virtual std::string_view check_root(RootCell* /*cell*/, Object* /*target*/) const { return {}; }
 };

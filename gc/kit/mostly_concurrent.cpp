@@ -35,9 +35,11 @@ void MostlyConcurrent::stop() {
   count_ended_cycle();
 }
 
-bool MostlyConcurrent::is_allocated(uintptr_t address) const {
-  if (!Generational::is_allocated(address)) return false;
-  return !marks_are_final_ || blocks_.kinds()[address] == BlockKind::kYoung || live_map_.test(address);
+std::string_view MostlyConcurrent::check_object(Object* object) const {
+  if (!marks_are_final_ || blocks_.kinds()[object] == BlockKind::kYoung) return {};
+  const uintptr_t last_word = object->address() + object->size(object->shape()) - kObjectAlignment;
+  if (live_map_.test(object->address()) && live_map_.test(last_word)) return {};
+  return "missed barrier or lost work: marking has ended, and left a live object unmarked";
 }
 
 void MostlyConcurrent::collect(Pause& pause, Effort effort, size_t wanted) {
@@ -45,9 +47,10 @@ void MostlyConcurrent::collect(Pause& pause, Effort effort, size_t wanted) {
   // Growing is cheaper than compacting, and so are a few collections of a small eden while help is on its way.
   if (has_less_room_than(kUsualRoomDivisor)) sizer_.grow_to(sizer_.capacity() + sizer_.capacity() / 4);
   const bool is_full = has_less_room_than(cycle_running_ || has_garbage_waiting() ? 16 : 4);
+  const bool must_fail = cycle_running_ && stress_chance(32);
 
-  if (effort != Effort::kUsual || is_full) {
-    const bool failed = cycle_running_ && wanted != 0;
+  if (effort != Effort::kUsual || is_full || must_fail) {
+    const bool failed = cycle_running_ && (wanted != 0 || must_fail);
     pause.describe(failed ? "Full (Concurrent Mode Failure)" : "Full", kFullCycle);
     concurrent_failures.add(failed ? 1 : 0);
     if (failed) cycle_time_per_byte_ *= kSafetyFactor;

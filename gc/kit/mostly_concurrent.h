@@ -20,7 +20,7 @@ class MostlyConcurrent : public Generational, protected BackgroundWork {
   void enter_pause(const StoppedWorld& world) override;
   void after_pause() final;
   void stop() final;
-  bool is_allocated(uintptr_t address) const final;
+  std::string_view check_object(Object* object) const final;
 
  protected:
   enum Cycle : uint8_t { kYoungCycle, kFullCycle, kConcurrentCycle };

@@ -14,20 +14,18 @@ Pause::Pause(std::string_view cause) : world_(std::in_place), cause_(cause) {
   used_before_ = heap_state->telemetry->sample_pools_before_collection().used;
   world_->for_each_thread(&retire_tlab);
   heap_state->collector->enter_pause(*world_);
-  verify("before");
+  const Environment& environment = heap_state->environment;
+  if (environment.settings.verify)
+    graph_before_ = verify_before_collection(environment, *heap_state->collector, *world_);
   deflate_idle_monitors();
 }
 
-void Pause::verify(std::string_view when) const {
-  const Environment& environment = heap_state->environment;
-  if (environment.settings.verify) verify_heap(environment, *heap_state->collector, *world_, when);
-}
-
 Pause::~Pause() {
-  verify("after");
+  const Environment& environment = heap_state->environment;
+  if (environment.settings.verify) verify_after_collection(environment, *heap_state->collector, *world_, graph_before_);
   heap_state->collector->leave_pause(*world_);
   rearm_extra_barrier(*heap_state->collector);
-  heap_state->environment.host.after_collection(*world_);
+  environment.host.after_collection(*world_);
   const Usage after = heap_state->telemetry->sample_pools_after_collection();
   PauseRecord record =
       meter_.finish({.name = name_, .cause = cause_, .cycle = cycle_, .used_before = used_before_, .after = after});

@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "gc/kit/collector.h"
 #include "gc/telemetry/pause_record.h"
@@ -32,8 +33,6 @@ class Pause {
   }
 
  private:
-  void verify(std::string_view when) const;
-
   const Activity outer_activity_ = switch_activity(Activity::kPause);
   std::optional<StoppedWorld> world_;
   const PauseMeter meter_{world_->requested_at(), world_->stopped_at()};
@@ -41,6 +40,7 @@ class Pause {
   std::string_view name_;
   size_t cycle_ = 0;
   size_t used_before_ = 0;
+  std::vector<uint32_t> graph_before_;  // for the verifier
 };
 
 }  // namespace winnow::gc

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "gc/api/barrier_set.h"
+#include "gc/kit/heap_state.h"
 #include "support/check.h"
 
 namespace winnow::gc {
@@ -57,6 +58,10 @@ RootSet* RootSet::create(Kind kind) {
 
 void RootSet::destroy(RootSet* set) {
   RootStorage& self = RootStorage::of(*set);
+  // A concurrent marker may be reading its cells, or be about to reach it through a shape.
+  if (self.kind() == Kind::kConditional && !self.is_dead() && heap_state != nullptr) {
+    WINNOW_FATAL("a conditional root set was destroyed before a collection had found it dead");
+  }
   const Locked locked(registry().mutex);
   std::vector<RootStorage*>& sets = registry().sets;
   sets[self.position_] = sets.back();

@@ -1,5 +1,7 @@
 #include "gc/kit/stress.h"
 
+#include <fmt/core.h>
+
 #include <random>
 
 #include "support/options.h"
@@ -23,7 +25,9 @@ std::mt19937_64& generator() {
 
 void start_stress() {
   allocated.store(0, kRelaxed);
-  if (*gc_stress != 0) generator().seed(*gc_stress_seed);
+  if (*gc_stress == 0) return;
+  generator().seed(*gc_stress_seed);
+  if (!gc_stress_seed.is_given()) fmt::print(stderr, "GC stress follows -XX:GCStressSeed={}\n", *gc_stress_seed);
 }
 
 size_t stress_interval() { return *gc_stress; }

@@ -3,7 +3,24 @@
 #include <iterator>
 #include <utility>
 
+#include "gc/kit/stress.h"
+#include "support/counter.h"
+
 namespace winnow::gc {
+namespace {
+
+Counter overflows{"gc.mark_stack_overflows"};
+
+constexpr size_t kCapacityUnderStress = 16;
+
+}  // namespace
+
+WorkStack::WorkStack() : limit_(top + (stress_chance(4) ? kCapacityUnderStress : kCapacity - kHeadroom)) {}
+
+void WorkStack::overflow() {
+  overflows.add();
+  spill(buffered() / 2);
+}
 
 void WorkStack::spill(size_t count) {
   if (count == 0) return;

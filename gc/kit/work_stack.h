@@ -27,8 +27,8 @@ inline std::span<Slot> unpack(uintptr_t entry) {
 
 }  // namespace slot_runs
 
-// The newest entries are in a small buffer, and the rest in segments, so it cannot overflow and is never copied
-// whole. The tracing loop keeps `top` in a register, and checks for room once for each object.
+// The newest entries are in a small buffer, which overflows into segments, so no entry is dropped and the stack is
+// never copied whole. The tracing loop keeps `top` in a register, and checks for room once for each object.
 class WorkStack {
  public:
   // Oldest first.
@@ -37,17 +37,17 @@ class WorkStack {
   // After `make_room`, this many entries can be pushed.
   static constexpr size_t kHeadroom = 128;
 
-  WorkStack() = default;
+  WorkStack();
   WorkStack(const WorkStack&) = delete;
   WorkStack& operator=(const WorkStack&) = delete;
 
   bool has_at_least(size_t count) const { return !segments_.empty() || buffered() >= count; }
 
   const uintptr_t* bottom() const { return buffer_.data(); }
-  const uintptr_t* limit() const { return buffer_.data() + kCapacity - kHeadroom; }
+  const uintptr_t* limit() const { return limit_; }
   void make_room() {
     if (top > limit()) [[unlikely]] {
-      spill(kCapacity / 2);
+      overflow();
     }
   }
   // Brings the newest segment into an empty buffer.
@@ -73,7 +73,9 @@ class WorkStack {
   size_t buffered() const { return top - bottom(); }
   // Moves the buffer's oldest entries to a new segment.
   void spill(size_t count);
+  void overflow();
 
+  const uintptr_t* limit_;
   Segments segments_;
   std::array<uintptr_t, kCapacity> buffer_;
 };

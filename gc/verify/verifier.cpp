@@ -18,32 +18,64 @@ constexpr size_t kLongestReportedPath = 20;
 
 class Verifier {
  public:
-  Verifier(const Environment& environment, const Collector& collector)
-      : environment_(environment), host_(environment.host), collector_(collector) {}
+  // With `before`, it compares the graph with that one. Otherwise it records it.
+  Verifier(const Environment& environment, const Collector& collector, const StoppedWorld& world,
+           const GraphRecord* before)
+      : environment_(environment), host_(environment.host), collector_(collector), world_(world), before_(before) {}
 
-  // Returns the number of faults. Paths cost much memory, so they are worked out only for a report.
-  size_t run(const StoppedWorld& world, std::string* report) {
-    size_t faults = 0;
-    HeapWalk walk(environment_);
-    walk.run(world, [&](const Edge& edge) -> Object* {
-      Object* target = edge.read();
-      const bool in_heap = environment_.heap.contains(target->address()) && target->address() % kObjectAlignment == 0;
-      std::string_view problem = !in_heap ? "dangling reference: it is no address of an object in the heap"
-                                 : walk.has_seen(target) ? ""
-                                                         : check_object(target);
-      const bool sound = problem.empty();
-      if (sound && edge.slot != nullptr) problem = collector_.check_edge(edge.slot, target);
-      if (sound && edge.cell != nullptr) problem = collector_.check_root(edge.cell, target);
-      if (report != nullptr && sound) parents_.try_emplace(target, edge);
-      if (!problem.empty() && ++faults <= kMostReportedFaults && report != nullptr) {
-        *report += explain(edge, problem, sound);
-      }
-      return sound ? target : nullptr;
-    });
-    return faults;
+  GraphRecord run() {
+    const Phase phase("verify");
+    walk();
+    if (faults_ == 0) return std::move(record_);
+    // Paths cost much memory, so they are worked out only for a report.
+    explains_ = true;
+    walk();
+    if (stress_interval() != 0) report_ += fmt::format("\n  The run had -XX:GCStressSeed={}", stress_seed());
+    WINNOW_FATAL("the heap has {} fault(s) {} GC({}):{}", faults_, before_ == nullptr ? "before" : "after",
+                 pause_number(), report_);
   }
 
  private:
+  void walk() {
+    faults_ = position_ = 0;
+    in_step_ = true;
+    Fingerprinter fingerprint(environment_.heap);
+    HeapWalk walk(environment_);
+    const auto follow = [&](const Edge& edge) -> Object* {
+      Object* target = edge.read();
+      const bool in_heap = environment_.heap.contains(target->address()) && target->address() % kObjectAlignment == 0;
+      const bool is_new = !in_heap || !walk.has_seen(target);
+      std::string_view problem = !in_heap ? "dangling reference: it is no address of an object in the heap"
+                                 : is_new ? check_object(target)
+                                          : "";
+      if (!problem.empty()) {
+        in_step_ = false;
+        add_fault(edge, problem, false);
+        return nullptr;
+      }
+      if (explains_) parents_.try_emplace(target, edge);
+      if (is_new) problem = collector_.check_object(target);
+      if (problem.empty() && edge.slot != nullptr) problem = collector_.check_edge(edge.slot, target);
+      if (problem.empty() && edge.cell != nullptr) problem = collector_.check_root(edge.cell, target);
+      if (!problem.empty()) add_fault(edge, problem, true);
+      if (edge.is_stable) record_or_compare(edge, fingerprint(target));
+      return target;
+    };
+    walk.run(world_, follow, [&](const Edge& edge) { record_or_compare(edge, fingerprint(nullptr)); });
+  }
+
+  // After one difference, the two walks no longer meet the same edges.
+  void record_or_compare(const Edge& edge, uint32_t fingerprint) {
+    if (before_ == nullptr) return record_.push_back(fingerprint);
+    if (!in_step_ || (position_ < before_->size() && (*before_)[position_++] == fingerprint)) return;
+    in_step_ = false;
+    add_fault(edge, "changed reference: it led to another object before the collection", edge.read() != nullptr);
+  }
+
+  void add_fault(const Edge& edge, std::string_view problem, bool sound) {
+    if (++faults_ <= kMostReportedFaults && explains_) report_ += explain(edge, problem, sound);
+  }
+
   std::string_view check_object(const Object* object) {
     if (!collector_.is_allocated(object->address()))
       return "dangling reference: the collector takes its target for dead";
@@ -67,7 +99,8 @@ class Verifier {
 
   std::string explain(const Edge& edge, std::string_view problem, bool sound) const {
     const Object* target = edge.read();
-    std::string text = fmt::format("\n  {}\n    {} holds {:#x}", problem, describe(edge, host_), target->address());
+    std::string text =
+        fmt::format("\n  {}\n    {} holds {:#x}", problem, describe(edge, host_), reinterpret_cast<uintptr_t>(target));
     if (sound) text += ", a " + host_.shape_name(target->shape());
     size_t length = 0;
     for (const Object* object = edge.holder; object != nullptr; ++length) {
@@ -85,21 +118,30 @@ class Verifier {
   const Environment& environment_;
   const Host& host_;
   const Collector& collector_;
+  const StoppedWorld& world_;
   std::unordered_set<const Shape*> shapes_;
+
+  const GraphRecord* const before_;
+  GraphRecord record_;
+  size_t position_ = 0;  // in `before_`
+  bool in_step_ = true;
+
+  size_t faults_ = 0;
+  bool explains_ = false;
+  std::string report_;
   std::unordered_map<const Object*, Edge> parents_;
 };
 
 }  // namespace
 
-void verify_heap(const Environment& environment, const Collector& collector, const StoppedWorld& world,
-                 std::string_view when) {
-  const Phase phase("verify");
-  Verifier verifier(environment, collector);
-  if (verifier.run(world, nullptr) == 0) return;
-  std::string report;
-  const size_t faults = verifier.run(world, &report);
-  if (stress_interval() != 0) report += fmt::format("\n  The run had -XX:GCStressSeed={}", stress_seed());
-  WINNOW_FATAL("the heap has {} fault(s) {} GC({}):{}", faults, when, pause_number(), report);
+GraphRecord verify_before_collection(const Environment& environment, const Collector& collector,
+                                     const StoppedWorld& world) {
+  return Verifier(environment, collector, world, nullptr).run();
+}
+
+void verify_after_collection(const Environment& environment, const Collector& collector, const StoppedWorld& world,
+                             const GraphRecord& before) {
+  Verifier(environment, collector, world, &before).run();
 }
 
 }  // namespace winnow::gc

@@ -1,15 +1,17 @@
 // -XX:+VerifyHeap.
 #pragma once
 
-#include <string_view>
-
 #include "gc/kit/collector.h"
+#include "gc/verify/graph_record.h"
 
 namespace winnow::gc {
 
-// Checks every reachable object and edge, weak ones included. If any is wrong, it ends the run with a report of
-// the first few, each with a shortest path from a root. `when` is such as "before".
-void verify_heap(const Environment& environment, const Collector& collector, const StoppedWorld& world,
-                 std::string_view when);
+// Each checks every reachable object and edge, weak ones included. If any is wrong, it ends the run with a report of
+// the first few, each with a path from a root.
+GraphRecord verify_before_collection(const Environment& environment, const Collector& collector,
+                                     const StoppedWorld& world);
+// It also checks that the strongly reachable graph is still the same.
+void verify_after_collection(const Environment& environment, const Collector& collector, const StoppedWorld& world,
+                             const GraphRecord& before);
 
 }  // namespace winnow::gc

@@ -179,6 +179,76 @@ TEST_P(MostlyConcurrentCycles, KeepNoYoungObjectOnTheMarkersStack) {
   }
 }
 
+// Once the marker has run dry and asks for a pause, the only reference to a victim moves into an object that it has
+// scanned, from one that it has not: a box, which is held weakly so that the marker is sure not to get there first.
+void move_objects_just_before_the_remark(const MockHost& host) {
+  Mutator thread;
+  for (int moves = 0; moves < 10;) {
+    thread.registers[0] = thread.make(host.shapes.node, 0);
+    thread.registers[1] = thread.make(host.shapes.node, 0);
+    Object* victim = thread.make(host.shapes.node, 7);
+    store(thread, thread.registers[1], slot_offset(1), victim);
+    thread.registers[2] = thread.make_reference(host.shapes.weak, 0, 1);
+    collect(thread, Request::kMetadata);
+    thread.registers[1] = nullptr;
+
+    const uint64_t pauses = pause_count();
+    std::jthread cycle([] {
+      Mutator driver;
+      collect(driver, Request::kExplicit);
+    });
+    for (; pause_count() == pauses; thread.poll()) std::this_thread::yield();
+    while (pause_count() == pauses + 1 && !thread.poll_requested()) std::this_thread::yield();
+    Object* box = peek_weak(thread, thread.registers[2], kReferent);
+    if (box != nullptr) {  // or else this thread has slept through the remark
+      store(thread, thread.registers[0], slot_offset(1), load(thread, box, slot_offset(1)));
+      store(thread, box, slot_offset(1), nullptr);
+      ++moves;
+    }
+    while_safe([&] { cycle.join(); });
+  }
+}
+
+// That of incremental update for cms, and the snapshot's for region.
+TEST_P(MostlyConcurrentCycles, TheVerifierFindsADroppedMarkingBarrier) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const MockHost host(with({"+ExplicitGCInvokesConcurrent"}));
+  const auto move_without_barriers = [&] {
+    barrier_table.store = nullptr;
+    move_objects_just_before_the_remark(host);
+  };
+  EXPECT_DEATH(move_without_barriers(),
+               "after.*missed barrier.*unmarked.*Node.slot1 holds .*a Node.*in a thread's frame");
+  move_objects_just_before_the_remark(host);
+}
+
+// Pauses come one at a time here, so the counters tell which of them failed.
+TEST_P(MostlyConcurrentCycles, StressForcesEveryRarePath) {
+  const MockHost host(with({"GCStress=64k", "GCStressSeed=5", "MaxHeapSize=64m", "InitialHeapSize=64m"}));
+  const auto counts = [] {
+    return std::array{counter_value("gc.evacuation_failures"), counter_value("gc.mixed_collections"),
+                      counter_value("gc.concurrent_mode_failures"), counter_value("gc.mark_stack_overflows")};
+  };
+  Mutator thread;
+  constexpr uint32_t kEntries = 1000;  // too few to overflow a stack, or to fill the heap, without stress
+  thread.registers[0] = thread.make(host.shapes.array, 0, kEntries);
+  bool promotion_failed = false;
+  bool evacuation_failed = GetParam() != "region";  // only it evacuates old objects
+  const auto first = counts();
+  std::mt19937 random(1);
+  for (auto last = first; !promotion_failed || !evacuation_failed || last[2] == first[2] || last[3] == first[3];) {
+    ASSERT_LT(pause_count(), 50000) << promotion_failed << evacuation_failed << last[2] - first[2]
+                                    << last[3] - first[3];
+    for (const uint64_t pauses = pause_count(); pause_count() == pauses;) {
+      Object* entry = thread.make(host.shapes.bytes, 0, 500);
+      store(thread, thread.registers[0], slot_offset(random() % kEntries), entry);
+    }
+    while_safe([] { std::this_thread::sleep_for(std::chrono::microseconds(100)); });  // so that cycles can end
+    const auto before = std::exchange(last, counts());
+    if (last[0] != before[0]) (last[1] != before[1] ? evacuation_failed : promotion_failed) = true;
+  }
+}
+
 TEST_P(MostlyConcurrentCycles, TheVerifierFindsALiveObjectLeftUnmarked) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto revive_without_barriers = [] {
@@ -193,7 +263,7 @@ TEST_P(MostlyConcurrentCycles, TheVerifierFindsALiveObjectLeftUnmarked) {
     };
     collect(thread, Request::kExplicit);
   };
-  EXPECT_DEATH(revive_without_barriers(), "after.*takes its target for dead.*Node.slot1");
+  EXPECT_DEATH(revive_without_barriers(), "after.*left a live object unmarked.*Node.slot1");
 }
 
 }  // namespace

@@ -119,13 +119,13 @@ TEST_P(Heap, ObeysDisableExplicitGC) {
   EXPECT_EQ(pause_count(), 1);
 }
 
-TEST(HeapAddress, MovesAboveARangeThatIsTaken) {
-  void* const wanted = reinterpret_cast<void*>(16 * kGiB);
+TEST_P(Heap, MovesAboveARangeThatIsTaken) {
+  void* const wanted = reinterpret_cast<void*>(4 * kGiB);
   void* taken = mmap(wanted, kMiB, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  const MockHost host({"GC=scavenge", "HeapBaseMinAddress=16g"});
+  const MockHost host(with({"HeapBaseMinAddress=4g"}));
   Mutator thread;
   grow_list(host, thread, 10);
-  EXPECT_GT(thread.registers[0]->address(), 16 * kGiB + kMiB);
+  EXPECT_GT(thread.registers[0]->address(), 4 * kGiB + kMiB);
   munmap(taken, kMiB);
 }
 
@@ -304,19 +304,55 @@ TEST_F(Failure, ImpossibleOptionsEndTheRun) {
   EXPECT_EXIT(MockHost({"GC=scavange"}), status, "no such collector.*scavenge");
 }
 
-TEST_F(Failure, TheVerifierFindsAMissedBarrierAndItsPath) {
+TEST_F(Failure, TheVerifierFindsMissedBarriersAndTheirPaths) {
   const auto plant = [](MockHost& host, Mutator& thread, Object* old) {
     store_raw(old, 1, thread.make(host.shapes.wide, 0));
-  };
-  EXPECT_DEATH(collect_after("scavenge", plant),
-               "before.*missed barrier.*Node.slot1 holds .*a Wide.*in Node.slot0.*in a thread's frame");
-}
-
-TEST_F(Failure, TheVerifierFindsAMissedRootBarrier) {
-  const auto plant = [](MockHost& host, Mutator& thread, Object* /*old*/) {
     host.create_set(RootSet::Kind::kWeak)->allocate()->bits = thread.make(host.shapes.node, 0)->address();
   };
-  EXPECT_DEATH(collect_after("scavenge", plant), "missed barrier.*a weak root cell");
+  for (const std::string& collector : kGenerationalCollectors) {
+    EXPECT_DEATH(collect_after(collector, plant),
+                 "2 fault.*before.*missed barrier.*Node.slot1 holds .*a Wide.*in Node.slot0.*in a thread's frame"
+                 ".*missed barrier.*a weak root cell");
+  }
+}
+
+TEST_F(Failure, TheVerifierFindsAnEdgeThatARegionsRememberedSetLacks) {
+  const auto plant = [] {
+    const MockHost host({"GC=region", "+ExplicitGCInvokesConcurrent"});
+    Mutator thread;
+    constexpr uint32_t kEntries = 40000;  // a large object, so that it is in no candidate region itself
+    thread.registers[0] = thread.make(host.shapes.array, 0, kEntries);
+    for (uint32_t index = 0; index < kEntries; ++index) {
+      Object* entry = thread.make(host.shapes.bytes, 0, 64);
+      store(thread, thread.registers[0], slot_offset(index), entry);
+    }
+    collect(thread, Request::kMetadata);
+    for (uint32_t index = 0; index < kEntries; ++index) {
+      if (index % 10 != 0) store(thread, thread.registers[0], slot_offset(index), nullptr);
+    }
+    collect(thread, Request::kExplicit);
+    store_raw(thread.registers[0], 1, load(thread, thread.registers[0], slot_offset(kEntries / 2)));
+    thread.churn(host, 1);
+  };
+  EXPECT_DEATH(plant(), R"(before.*missed barrier.*candidate region.*Array\[1\] holds .*a Bytes)");
+}
+
+TEST_F(Failure, TheVerifierFindsAReferenceThatACollectionChanged) {
+  for (const bool to_null : {false, true}) {
+    const auto plant = [&](MockHost& host, Mutator& /*thread*/, Object* old) {
+      host.before_thread_scan = [=] {
+        if (current_phase() == "evacuate") store_raw(old, 0, to_null ? nullptr : old);
+      };
+    };
+    EXPECT_DEATH(collect_after("cms", plant), "1 fault.*after.*changed reference.*Node.slot0 holds.*in Node.slot0");
+  }
+}
+
+TEST_F(Failure, AConditionalSetCannotBeDestroyedWhileItLives) {
+  const auto destroy = [](MockHost& host, Mutator& /*thread*/, Object* /*old*/) {
+    RootSet::destroy(host.create_set(RootSet::Kind::kConditional));
+  };
+  EXPECT_DEATH(collect_after("cms", destroy), "conditional root set was destroyed before");
 }
 
 TEST_F(Failure, TheVerifierReportsSeveralFaultsEvenInWeaklyHeldObjects) {
@@ -331,7 +367,9 @@ TEST_F(Failure, TheVerifierReportsSeveralFaultsEvenInWeaklyHeldObjects) {
     store_raw(thread.registers[1], 2, Object::at(thread.registers[1]->address() + 64 * kMiB));
     thread.registers[1] = thread.make_reference(host.shapes.weak, 0, 1);
   };
-  EXPECT_DEATH(collect_after("semispace", plant_two), R"(2 fault.*Array\[1\].*in Weak.slot0.*Array\[2\])");
+  for (const char* collector : {"semispace", "scavenge", "cms", "region", "immix", "concurrent-copy"}) {
+    EXPECT_DEATH(collect_after(collector, plant_two), R"(2 fault.*Array\[1\].*in Weak.slot0.*Array\[2\])");
+  }
 }
 
 TEST_F(Failure, ScrambleFindsAStoreWithoutABarrier) {

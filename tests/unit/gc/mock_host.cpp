@@ -119,8 +119,8 @@ MockHost::MockHost(const std::vector<std::string>& options)
 MockHost::~MockHost() {
   finish_heap();
   sweep_monitors([](Object* /*object*/) -> Object* { return nullptr; });
-  for (RootSet* set : sets_) RootSet::destroy(set);
   destroy_heap();
+  for (RootSet* set : sets_) RootSet::destroy(set);
   for (const auto& [shape, name] : named_shapes_) free_low(shape, sizeof(Shape));
   free_low(far_slots_, kFarSlotsBytes);
 }
