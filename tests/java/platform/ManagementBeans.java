@@ -68,7 +68,11 @@ public class ManagementBeans {
     long allocated = THREADS.getThreadAllocatedBytes(id) - bytes;
     check("allocation is counted exactly", allocated >= 1_024_000 && allocated < 1_040_000);
     long time = THREADS.getCurrentThreadCpuTime();
-    while (THREADS.getThreadCpuTime(new long[] {id})[0] < time + 20_000_000) sink = new Object();
+    // The kernel samples user time at its ticks, which can all miss a thread that runs in short turns.
+    while (THREADS.getThreadCpuTime(new long[] {id})[0]
+        < time + (THREADS.getCurrentThreadUserTime() > 0 ? 20_000_000 : 2_000_000_000)) {
+      sink = new Object();
+    }
     check("user time is counted", THREADS.getCurrentThreadUserTime() > 0);
 
     Phaser step = new Phaser(2);
