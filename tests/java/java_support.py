@@ -1,16 +1,20 @@
 """The matrix of collectors and tiers, and running a Java program in one of its cells."""
 
 import functools
+import hashlib
 import json
 import os
+import shutil
 import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from trees import BUILD, WIDE_BUILD
+from trees import BUILD, HOTSPOT_HOME, ROOT, WIDE_BUILD
 
 TIERS = {"int": "-Xint", "mixed": "-Xmixed", "comp": "-Xcomp"}
+ENVIRONMENT = {"PATH": os.environ["PATH"], "LC_ALL": "C.UTF-8"}
+TIMEOUT_S = 900
 
 
 def run(*command: str | Path) -> subprocess.CompletedProcess[str]:
@@ -19,12 +23,12 @@ def run(*command: str | Path) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
             command,
             cwd=folder,
-            env={"PATH": os.environ["PATH"], "LC_ALL": "C.UTF-8"},
+            env=ENVIRONMENT,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
             errors="backslashreplace",
-            timeout=900,
+            timeout=TIMEOUT_S,
             check=False,
         )
 
@@ -44,6 +48,28 @@ def collectors() -> list[str]:
     names = [line.split()[0] for line in listing.splitlines() if line.startswith("  ")]
     assert "scramble" in names, listing
     return [name for name in names if name != "none"]
+
+
+@functools.cache
+def compiled(name: str, sources: tuple[Path, ...], *options: str) -> Path:
+    """A folder of their classes, made in one run of javac and kept until one of them changes."""
+    folder = BUILD / "tests" / name
+    digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources) + str(options).encode())
+    stamp = folder / digest.hexdigest()
+    if not stamp.exists():
+        shutil.rmtree(folder, ignore_errors=True)
+        result = run(HOTSPOT_HOME / "bin/javac", "-J-XX:TieredStopAtLevel=1", *options, "-d", folder, *sources)
+        assert result.returncode == 0, result.stderr
+        stamp.touch()
+    return folder
+
+
+def collector_programs(*more: Path) -> list[str]:
+    """The options that find the programs in collectors/programs."""
+    sources = (*sorted(Path(__file__).parent.glob("collectors/programs/*.java")),
+               ROOT / "experiments/workloads/src/winnow/Measurement.java")
+    class_path = ":".join(map(str, [compiled("collector-classes", sources), *more]))
+    return [f"-Djava.library.path={BUILD / 'tests/java'}", "-cp", class_path]
 
 
 @dataclass(frozen=True)

@@ -10,35 +10,23 @@ A source file with a `main` method is a program. Comment lines in it may say how
 """
 
 import functools
-import hashlib
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
-from java_support import TIERS, Cell, matrix, run, slice_of_matrix
-from trees import BUILD, HOTSPOT_HOME
+from java_support import TIERS, Cell, compiled, matrix, run, slice_of_matrix
+from trees import HOTSPOT_HOME
 
 SOURCES = sorted(Path(__file__).parent.glob("*/*.java"))
 PROGRAMS = [source for source in SOURCES if "\n  public static void main(" in source.read_text().replace("    ", "  ")]
 EXPORTS = [f"--add-exports=java.base/jdk.internal.{name}=ALL-UNNAMED" for name in ("org.objectweb.asm", "misc")]
 
 
-@functools.cache
 def class_path() -> Path:
-    """All the sources, compiled in one run of javac and kept until one of them changes."""
-    folder = BUILD / "tests/java-classes"
     modules = "--add-modules=jdk.incubator.foreign,jdk.incubator.vector"
     options = ["-encoding", "UTF-8", "-g", "-parameters", "-nowarn", modules, *EXPORTS]
-    digest = hashlib.sha256(b"".join(source.read_bytes() for source in SOURCES) + str(options).encode())
-    stamp = folder / digest.hexdigest()
-    if not stamp.exists():
-        shutil.rmtree(folder, ignore_errors=True)
-        result = run(HOTSPOT_HOME / "bin/javac", "-J-XX:TieredStopAtLevel=1", *options, "-d", folder, *SOURCES)
-        assert result.returncode == 0, result.stderr
-        stamp.touch()
-    return folder
+    return compiled("java-classes", tuple(SOURCES), *options)
 
 
 def setting(program: Path, name: str) -> list[str]:
