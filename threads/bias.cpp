@@ -12,6 +12,7 @@ namespace {
 Counter revocations{"locks.revocations"};
 Counter bulk_rebiases{"locks.bulk_rebiases"};
 Counter bulk_unbiases{"locks.bulk_unbiases"};
+Counter revocation_time{"locks.revocation_total_ns"};
 
 // The owner is the caller, or stopped, or dead and null.
 void make_thin(Thread* owner, Object* object, uint32_t word) {
@@ -19,14 +20,14 @@ void make_thin(Thread* owner, Object* object, uint32_t word) {
   // This fails if another revocation came first, or if the bias went stale and was taken.
   const bool replaced =
       lock_word::replace(object, word, held != nullptr ? lock_word::thin(*owner) : lock_word::kFreeThin);
-  if (replaced && held != nullptr) held->releases = 1;
+  if (replaced && held != nullptr) held->bits |= LockStack::Entry::kReleases;
 }
 
 void drain(Thread& thread, const Shape& shape) {
   for (const LockStack::Entry& entry : shallow_locks(thread)) {
-    if (&entry.object->shape() != &shape) continue;
-    const uint32_t word = lock_word::load(entry.object);
-    if (lock_word::state(word) == status::kBiased) make_thin(&thread, entry.object, word);
+    if (&entry.object()->shape() != &shape) continue;
+    const uint32_t word = lock_word::load(entry.object());
+    if (lock_word::state(word) == status::kBiased) make_thin(&thread, entry.object(), word);
   }
 }
 
@@ -38,12 +39,7 @@ void end_epoch(const Shape& shape, uint32_t epoch) {
   (was_last ? bulk_unbiases : bulk_rebiases).add();
 }
 
-}  // namespace
-
-void revoke(Thread& thread, Object* object, uint32_t word) {
-  const uint32_t number = lock_word::thread_number(word);
-  if (number == thread.record().number || is_stale(object, word)) return make_thin(&thread, object, word);
-
+void revoke_from_owner(Object* object, uint32_t word) {
   const Shape& shape = object->shape();
   Atomic<uint32_t>& tally = atomic_at<uint32_t>(reinterpret_cast<uintptr_t>(&shape.revocations));
   if ((tally.fetch_add(1, kRelaxed) + 1) % kRevocationsPerEpoch == 0) {
@@ -53,9 +49,20 @@ void revoke(Thread& thread, Object* object, uint32_t word) {
   // The object cannot move before the operation runs: until then, this thread or the owner is running.
   const auto operation = [=](Thread* owner) { make_thin(owner, object, word); };
   Handshake handshake(operation);
-  handshake.post(ThreadRecord::with_number(number));
+  handshake.post(ThreadRecord::with_number(lock_word::thread_number(word)));
   handshake.await();
   revocations.add();
+}
+
+}  // namespace
+
+void revoke(Thread& thread, Object* object, uint32_t word) {
+  const uint32_t number = lock_word::thread_number(word);
+  if (number == thread.record().number || is_stale(object, word)) return make_thin(&thread, object, word);
+
+  const Nanoseconds start = monotonic_time();
+  revoke_from_owner(object, word);
+  revocation_time.add(monotonic_time() - start);
 }
 
 }  // namespace winnow::bias

@@ -18,25 +18,24 @@ class LockFastPath {
  public:
   using Word = typename Ops::Word;
 
+  // A brief section leaves its entry just past the top of the stack (locking.h).
+  template <bool kIsBrief = false>
   [[gnu::always_inline]] static void lock(Ops& ops, Word object) {
     const Word top = ops.load64(ops.thread() + kTop);
     if (ops.give_up_if(top >= ops.load64(ops.thread() + kEnd))) return;
-    const Word status = ops.load32(object + Header::kStatusOffset);
-    const Word owner = ops.load32(ops.thread() + kOwner);
-    const Word releases = take(ops, object, status, owner);
+    take(ops, object, top);
     if (ops.gave_up()) return;
-    ops.store64(top + kObject, object);
-    ops.store64(top + kReleases, releases);
-    ops.store64(ops.thread() + kTop, top + sizeof(LockStack::Entry));
+    if (!kIsBrief) ops.store64(ops.thread() + kTop, top + sizeof(LockStack::Entry));
     count(ops, object);
   }
 
+  template <bool kIsBrief = false>
   [[gnu::always_inline]] static void unlock(Ops& ops, Word object) {
-    const Word entry = ops.load64(ops.thread() + kTop) - sizeof(LockStack::Entry);
-    if (ops.give_up_if(ops.load64(entry + kObject) != object)) return;
+    const Word entry = ops.load64(ops.thread() + kTop) - (kIsBrief ? 0 : sizeof(LockStack::Entry));
     // Out of line, so that a biased unlock runs straight through. Beside an atomic instruction, a jump is free.
-    ops.rarely(ops.load64(entry + kReleases) != 0, [&] {
-      const Word status = ops.load32(object + Header::kStatusOffset);
+    ops.rarely(ops.load64(entry) != object, [&] {
+      if (ops.give_up_if(ops.load64(entry) != (object | kReleases))) return;
+      const Word status = status_of(ops, object);
       if (locking_mode == LockingMode::kFat) return exit_monitor(ops, status);
       // A lock whose entry releases is thin or inflated.
       ops.when(is_inflated(status), [&] { exit_monitor(ops, status); });
@@ -44,13 +43,13 @@ class LockFastPath {
                [&] { swap(ops, object + Header::kStatusOffset, status, with_word(status, lock_word::kFreeThin)); });
     });
     if (ops.gave_up()) return;
-    ops.store64(ops.thread() + kTop, entry);
+    if (!kIsBrief) ops.store64(ops.thread() + kTop, entry);
   }
 
   // By the state of the lock, just after it was taken.
   static void count(Ops& ops, Word object) {
     if (!counting_acquisitions) return;
-    const Word state = ops.load32(object + Header::kStatusOffset) & status::kStateMask;
+    const Word state = status_of(ops, object) & status::kStateMask;
     static_assert(status::kBiased == 1 << 7 && status::kThin == 2 << 7 && status::kInflated == 3 << 7);
     const Word counter = ops.thread() + offsetof(Thread, locks.acquisitions) + ((state - status::kBiased) >> 7 << 3);
     ops.store64(counter, ops.load64(counter) + 1);
@@ -60,8 +59,10 @@ class LockFastPath {
   static constexpr size_t kTop = offsetof(Thread, locks.top);
   static constexpr size_t kEnd = offsetof(Thread, locks.end);
   static constexpr size_t kOwner = offsetof(Thread, locks.owner);
-  static constexpr size_t kObject = offsetof(LockStack::Entry, object);
-  static constexpr size_t kReleases = offsetof(LockStack::Entry, releases);
+  static constexpr uintptr_t kReleases = LockStack::Entry::kReleases;
+
+  static Word status_of(Ops& ops, Word object) { return ops.load32(object + Header::kStatusOffset); }
+  static Word owner_of(Ops& ops) { return ops.load32(ops.thread() + kOwner); }
 
   // Two statuses hold the same lock word if they differ only in the collector's bits, which are the lowest.
   static auto differ(Word status, Word word) { return (status ^ word) > status::kCollectorMask; }
@@ -72,24 +73,37 @@ class LockFastPath {
     ops.give_up_if(ops.compare_exchange32(address, from, to) != from);
   }
 
-  // These four yield whether the entry releases.
-  [[gnu::always_inline]] static Word take(Ops& ops, Word object, Word status, Word owner) {
+  // Takes the lock, and fills in the entry at `top`.
+  [[gnu::always_inline]] static void take(Ops& ops, Word object, Word top) {
+    const auto fill_entry = [&](Word releases) { ops.store64(top, object | releases); };
     if (locking_mode == LockingMode::kFat) {
-      if (ops.give_up_if((status & status::kStateMask) != status::kInflated)) return 0;
-      return enter_monitor(ops, status, owner);
+      const Word status = status_of(ops, object);
+      if (ops.give_up_if((status & status::kStateMask) != status::kInflated)) return;
+      return fill_entry(enter_monitor(ops, status, owner_of(ops)));
     }
     if (locking_mode == LockingMode::kThin) {
-      return take_unbiased(ops, object, status, owner, [](Word thin) { return thin; });
+      const Word status = status_of(ops, object);
+      return fill_entry(take_unbiased(ops, object, status, owner_of(ops), [](Word thin) { return thin; }));
     }
-    const Word shape = ops.load32(object + Header::kShapeOffset);
-    const Word preferred = owner ^ ops.load32(shape + offsetof(Shape, lock_policy));
-    return ops.rarely(differ(status, preferred), 0, [&] {
-      return take_unbiased(ops, object, status, owner, [&](Word thin) {
-        return ops.when(status <= status::kCollectorMask, thin, [&] { return preferred & lock_word::kMask; });
-      });
+    ops.store64(top, object);
+    const Word preferred = preferred_word(ops, object);
+    // The rare path reads everything again, so that the common one keeps nothing in a register for it.
+    ops.rarely(differ(preferred, status_of(ops, object)), [&] {
+      const Word status = status_of(ops, object);
+      fill_entry(take_unbiased(ops, object, status, owner_of(ops), [&](Word thin) {
+        return ops.when(status <= status::kCollectorMask, thin,
+                        [&] { return preferred_word(ops, object) & lock_word::kMask; });
+      }));
     });
   }
 
+  // What the thread would write into a neutral object: its bias, unless the class's policy says otherwise.
+  static Word preferred_word(Ops& ops, Word object) {
+    const Word policy = ops.load32(ops.load32(object + Header::kShapeOffset) + offsetof(Shape, lock_policy));
+    return policy ^ owner_of(ops);
+  }
+
+  // These three yield kReleases or zero.
   // `choose_word` is given the thread's thin word, and yields the word for a neutral object or a free thin lock.
   template <class Choose>
   static Word take_unbiased(Ops& ops, Word object, Word status, Word owner, Choose choose_word) {
@@ -104,7 +118,8 @@ class LockFastPath {
     constexpr uint32_t kAllowed = lock_word::kFreeThin | status::kCollectorMask;
     if (ops.give_up_if((status | kAllowed) != kAllowed)) return 0;
     swap(ops, object + Header::kStatusOffset, status, with_word(status, word));
-    return word & status::kThin;
+    static_assert(status::kThin >> 8 == kReleases && status::kBiased >> 8 == 0);
+    return word >> 8 & kReleases;
   }
 
   static Word enter_monitor(Ops& ops, Word status, Word owner) {
@@ -112,7 +127,7 @@ class LockFastPath {
     const Word state = ops.load32(address);
     if (ops.give_up_if(state > Monitor::kFlags)) return 0;
     swap(ops, address, state, state | owner);
-    return 1;
+    return kReleases;
   }
 
   static void exit_monitor(Ops& ops, Word status) {

@@ -40,7 +40,7 @@ void end_locking(Thread& thread) {
 }
 
 void unlock_all(Thread& thread) {
-  while (thread.locks.size() != 0) WINNOW_CHECK(unlock(thread, thread.locks.top[-1].object));
+  while (thread.locks.size() != 0) WINNOW_CHECK(unlock(thread, thread.locks.top[-1].object()));
 }
 
 void grow_lock_stack(Thread& thread) { resize(thread, 2 * thread.locks.size()); }
@@ -52,7 +52,11 @@ LockStack::Entry* find_biased_lock(const Thread& thread, const Object* object) {
 }
 
 void visit_lock_roots(Thread& thread, FunctionRef<void(Object**)> visit) {
-  for (LockStack::Entry* entry = thread.locks.base; entry != thread.locks.top; entry++) visit(&entry->object);
+  for (LockStack::Entry& entry : std::span(thread.locks.base, thread.locks.top)) {
+    Object* object = entry.object();
+    visit(&object);
+    entry.bits = object->address() | (entry.bits & LockStack::Entry::kReleases);
+  }
   if (thread.record().pending != nullptr) visit(&thread.record().pending);
 }
 

@@ -24,7 +24,7 @@ inline void push_lock(Thread& thread, Object* object, bool releases) {
   if (thread.locks.top == entries.data() + entries.size()) [[unlikely]] {
     grow_lock_stack(thread);
   }
-  *thread.locks.top++ = {.object = object, .releases = releases ? 1U : 0U};
+  *thread.locks.top++ = {object->address() | (releases ? LockStack::Entry::kReleases : 0)};
 }
 
 inline std::span<LockStack::Entry> shallow_locks(const Thread& thread) {

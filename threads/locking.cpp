@@ -20,8 +20,9 @@ Option<std::string> locking{"Locking", "biased", "How objects are locked: biased
 
 Counter contended_thin_locks{"locks.contended_thin_locks"};
 
-FastPath* lock_path = nullptr;
-FastPath* unlock_path = nullptr;
+// The ordinary one, and that of a brief section.
+const FastPath* lock_paths[2];
+const FastPath* unlock_paths[2];
 
 // The word with which the thread locks an object that has no owner and no history.
 uint32_t first_word(const Thread& thread, const Object* object) {
@@ -86,9 +87,9 @@ bool acquire(Thread& thread, const PendingObject& object) {
 [[gnu::noinline]] bool unlock_slowly(Thread& thread, Object* object) {
   LockStack& locks = thread.locks;
   LockStack::Entry* entry = locks.top - 1;
-  while (entry >= locks.base && entry->object != object) entry--;
+  while (entry >= locks.base && entry->object() != object) entry--;
   if (entry < locks.base) return false;
-  const bool releases = entry->releases != 0;
+  const bool releases = entry->releases();
   locks.top = std::copy(entry + 1, locks.top, entry);
   if (releases && !lock_word::replace(object, lock_word::thin(thread), lock_word::kFreeThin)) {
     monitor_of(lock_word::load(object)).exit(thread);
@@ -116,17 +117,26 @@ void initialize_locking() {
   }
   initialize_lock_statistics();
   reserve_monitor_table();
-  lock_path = new FastPath(RecordingOps::record<1>(LockFastPath<RecordingOps>::lock));
-  unlock_path = new FastPath(RecordingOps::record<1>(LockFastPath<RecordingOps>::unlock));
+  using Recorded = LockFastPath<RecordingOps>;
+  const auto record = [](auto path) { return new FastPath(RecordingOps::record<1>(path)); };
+  lock_paths[0] = record(Recorded::lock<false>);
+  lock_paths[1] = record(Recorded::lock<true>);
+  unlock_paths[0] = record(Recorded::unlock<false>);
+  unlock_paths[1] = record(Recorded::unlock<true>);
 }
 
-const FastPath& recorded_lock_path() { return *lock_path; }
-const FastPath& recorded_unlock_path() { return *unlock_path; }
+const FastPath& recorded_lock_path(bool is_brief) { return *lock_paths[is_brief ? 1 : 0]; }
+const FastPath& recorded_unlock_path(bool is_brief) { return *unlock_paths[is_brief ? 1 : 0]; }
 
 void lock(Thread& thread, Object* object) {
   DirectOps ops(&thread);
   LockFastPath<DirectOps>::lock(ops, object->address());
   if (ops.gave_up()) lock_slowly(thread, object);
+}
+
+void lock_briefly(Thread& thread, Object* object) {
+  lock(thread, object);
+  --thread.locks.top;
 }
 
 bool unlock(Thread& thread, Object* object) {

@@ -21,8 +21,12 @@ void lock(Thread& thread, Object* object);
 bool holds_lock(const Thread& thread, const Object* object);
 
 // The fast paths of `lock` and `unlock` for the compiler. Their one parameter is the object.
-const FastPath& recorded_lock_path();
-const FastPath& recorded_unlock_path();
+// A *brief* section reaches no safepoint while it holds the lock. Its entry lies just past the top of the lock
+// stack, until `push_brief_lock` makes it an ordinary one.
+const FastPath& recorded_lock_path(bool is_brief);
+const FastPath& recorded_unlock_path(bool is_brief);
+void lock_briefly(Thread& thread, Object* object);
+inline void push_brief_lock(Thread& thread) { ++thread.locks.top; }
 
 // Asked before and after each block, while the thread is running. Whoever makes it true then calls `interrupt`.
 using InterruptTest = FunctionRef<bool()>;

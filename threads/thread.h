@@ -16,9 +16,15 @@ struct ThreadRecord;
 
 // The locks that a thread holds, one entry for each acquisition, oldest first. The objects are roots.
 struct LockStack {
+  // One word, so that a single compare tells an unlock that it need only pop.
   struct Entry {
-    Object* object;
-    uintptr_t releases;  // zero where unlocking only pops: a biased or a recursive acquisition
+    // Set in the acquisition that wrote the lock, and clear in a biased or a recursive one.
+    static constexpr uintptr_t kReleases = 1;
+
+    Object* object() const { return Object::at(bits & ~kReleases); }
+    bool releases() const { return (bits & kReleases) != 0; }
+
+    uintptr_t bits;
   };
 
   size_t size() const { return top - base; }

@@ -230,7 +230,7 @@ void set_up() {
   for (Thread*& thread : threads) {
     thread = new Thread;
     // A revocation must not fit between the check of a bias and the push.
-    if (locking_mode == LockingMode::kBiased) add_shared(&thread->locks.base->object);
+    if (locking_mode == LockingMode::kBiased) add_shared(&thread->locks.top);
   }
 
   // Lists that grew in a thread's own heap would multiply the states, so grow them now.

@@ -17,6 +17,7 @@ void optimize(Graph& graph) {
   thread_jumps(graph);
   remove_dead_nodes(graph);
   remove_leaf_stack_check(graph);
+  mark_brief_locks(graph);
 }
 
 bool finish(Graph& graph, CompiledCode& code) {

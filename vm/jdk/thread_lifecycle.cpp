@@ -12,6 +12,7 @@
 #include "support/check.h"
 #include "support/machine.h"
 #include "support/options.h"
+#include "threads/lock_stack.h"
 #include "threads/locking.h"
 #include "threads/mutex.h"
 #include "threads/safepoint.h"
@@ -234,7 +235,7 @@ void end_thread(ThreadPeer& peer) {
     thread.take_exception();
   }
   // What MonitorEnter has left locked.
-  while (thread.locks.size() != 0) WINNOW_CHECK(unlock(thread, thread.locks.top[-1].object));
+  unlock_all(thread);
   if (is_listed) {
     lock(thread, object.get());
     delist(peer, object.get(), ThreadStatus::kTerminated);

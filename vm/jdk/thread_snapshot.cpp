@@ -31,7 +31,7 @@ void note_locks(JavaThread& thread, JavaThread& target, ThreadSnapshot& snapshot
   // A monitor that it waits on is still on its lock stack.
   std::unordered_set<Object*> seen{blocking_object(target)};
   for (size_t i = target.locks.size(); i-- > 0;) {
-    Object* held = target.locks.base[i].object;
+    Object* held = target.locks.base[i].object();
     if (seen.insert(held).second) snapshot.monitors.push_back(thread.handle(held));
   }
 }

@@ -254,6 +254,37 @@ public class ThreadFaults {
         System.out.println("while moving: " + total + " increments, " + changedHashes + " changed hashes");
     }
 
+    static int divide(Counter counter, int[] divisors, int index) {
+        synchronized (counter) {
+            counter.value++;
+            if (index == 1) {
+                // Compiled code meets this branch before it has ever run.
+                return Thread.holdsLock(counter) ? 1 : 0;
+            }
+            return 6 / divisors[index];
+        }
+    }
+
+    /** Compiled code does not push the lock of a section that cannot reach a safepoint, until it leaves by the side. */
+    static void briefSectionsLeaveByTheSide() throws Exception {
+        Counter counter = new Counter();
+        int[] divisors = {6, 1, 0};
+        AtomicInteger thrown = new AtomicInteger();
+        AtomicInteger sum = new AtomicInteger();
+        Body body = () -> {
+            for (int i = 1; i <= 60_000; i++) {
+                try {
+                    sum.addAndGet(divide(counter, i % 1009 == 0 ? null : divisors, i > 50_000 && i % 50 < 4 ? i % 50 : 0));
+                } catch (RuntimeException e) {
+                    thrown.addAndGet(Thread.holdsLock(counter) ? 1_000_000 : 1);
+                }
+            }
+        };
+        body.run();
+        joinAll(List.of(start(body), start(body)));
+        System.out.println("brief sections: " + counter.value + " entered, " + thrown + " threw, sum " + sum);
+    }
+
     static void aMonitorDiesWithItsObject() throws Exception {
         Object lock = new Object();
         synchronized (lock) {
@@ -323,6 +354,7 @@ public class ThreadFaults {
         aNotifiedThreadIsBlocked();
         recursionCountsDoNotOverflow();
         lockingHashingAndMovingRace();
+        briefSectionsLeaveByTheSide();
         aMonitorDiesWithItsObject();
         compiledCodeWaitsForAnInitializer();
         deadlocksAreFound();

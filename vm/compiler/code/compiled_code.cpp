@@ -30,7 +30,8 @@ const CompiledCode::SiteEntry* CompiledCode::site_at(uintptr_t return_address) c
 uint32_t CompiledCode::describe_site(const FrameState& state, std::span<const Location> roots,
                                      FunctionRef<Location(const Node*)> locate) {
   const uint32_t position = site_data.size();
-  write_number(site_data, state.scope->index << 3 | state.purpose << 1 | (state.has_handler ? 1 : 0));
+  write_number(site_data, state.scope->index << 4 | (state.holds_brief_lock ? 8 : 0) | state.purpose << 1 |
+                              (state.has_handler ? 1 : 0));
   write_number(site_data, state.scope->form->index_of(state.pc));
   write_number(site_data, roots.size());
   for (const Location root : roots) write_location(site_data, root);
@@ -51,7 +52,8 @@ SiteReader::SiteReader(const CompiledCode& code, uintptr_t return_address) : cod
   WINNOW_CHECK(site != nullptr);
   next_ = &code.site_data[site->position];
   const uint64_t head = read_number();
-  scope_ = head >> 3;
+  scope_ = head >> 4;
+  holds_brief_lock_ = (head & 8) != 0;
   purpose_ = static_cast<FrameState::Purpose>((head >> 1) & 3);
   has_handler_ = (head & 1) != 0;
   pc_ = read_number();

@@ -62,6 +62,7 @@ class SiteReader {
 
   FrameState::Purpose purpose() const { return purpose_; }
   bool has_handler() const { return has_handler_; }
+  bool holds_brief_lock() const { return holds_brief_lock_; }
 
   // The current frame.
   RegisterForm& form() const { return *code_.scopes[scope_].form; }
@@ -80,6 +81,7 @@ class SiteReader {
   const uint8_t* next_;
   FrameState::Purpose purpose_;
   bool has_handler_;
+  bool holds_brief_lock_;
   uint32_t scope_;
   uint32_t pc_;
 };

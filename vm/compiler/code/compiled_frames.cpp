@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "gc/api/access.h"
+#include "threads/locking.h"
 #include "vm/compiler/backend.h"
 #include "vm/compiler/code/code_cache.h"
 #include "vm/compiler/code/compiled_code.h"
@@ -65,6 +66,7 @@ Continuation leave_compiled_code(JavaThread& thread, ReturnSlot slot) {
     SiteReader site = frame.site();
     const CompiledFrame caller = frame.caller();
     slot = caller.slot();
+    if (site.holds_brief_lock()) push_brief_lock(thread);
     if (thread.has_exception() && !site.has_handler()) continue;
 
     site.read_roots([](Location) {});

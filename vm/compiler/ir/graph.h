@@ -116,8 +116,9 @@ struct FrameState {
   FrameState* caller;
   std::span<Binding> bindings;
   Purpose purpose;
-  bool has_handler;         // in this frame or a caller's
-  uint32_t visited_in = 0;  // the last pass that saw it
+  bool has_handler;               // in this frame or a caller's
+  uint32_t visited_in = 0;        // the last pass that saw it
+  bool holds_brief_lock = false;  // brief_locks.cpp
 };
 
 // Which accesses may touch the same memory: a Field's low address, an array's BasicType, or one of these.
@@ -174,6 +175,7 @@ struct Node {
   bool cannot_overflow : 1 = false;   // kBinary: an increment of something known to be less than something
   bool only_checks_sign : 1 = false;  // kGuard: a bounds check whose index is known to be less than the length
   bool is_array_length : 1 = false;
+  bool is_brief : 1 = false;    // kLock and kUnlock: of a section that reaches no safepoint
   bool is_barrier : 1 = false;  // for listings
   Alias alias = kAnyMemory;
   uint32_t id = 0;

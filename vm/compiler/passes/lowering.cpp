@@ -20,6 +20,11 @@ constexpr int32_t kLongestInlineArray = 1 << 20;
 
 uint64_t is_subtype_leaf(const Class* type, const Class* target) { return is_subtype(*type, *target) ? 1 : 0; }
 void lock_slowly(JavaThread& thread, Object* object) { lock(thread, object); }
+void lock_briefly_and_slowly(JavaThread& thread, Object* object) { lock_briefly(thread, object); }
+void end_brief_section_slowly(JavaThread& thread, Object* object) {
+  push_brief_lock(thread);
+  operations::unlock(thread, object);
+}
 
 BasicType memory_of_width(uint64_t bytes) { return bytes == 1 ? kBoolean : bytes == 4 ? kInt : kLong; }
 
@@ -86,8 +91,12 @@ class Lowering : private GraphWriter {
       case Opcode::kCheckStore: return check_store(node);
       case Opcode::kNew:
       case Opcode::kNewArray: node->replacement = allocate(node); return;
-      case Opcode::kLock: return lock_or_unlock(node, recorded_lock_path(), lock_slowly);
-      case Opcode::kUnlock: return lock_or_unlock(node, recorded_unlock_path(), operations::unlock);
+      case Opcode::kLock:
+        return lock_or_unlock(node, recorded_lock_path(node->is_brief),
+                              node->is_brief ? lock_briefly_and_slowly : lock_slowly);
+      case Opcode::kUnlock:
+        return lock_or_unlock(node, recorded_unlock_path(node->is_brief),
+                              node->is_brief ? end_brief_section_slowly : operations::unlock);
       case Opcode::kInterfaceTarget: node->replacement = interface_target(node); return;
       default: append(node);
     }

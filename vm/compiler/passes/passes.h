@@ -14,6 +14,9 @@ void remove_bounds_checks(Graph& graph);
 // Moves what a loop repeats needlessly to just before it. It needs the builder's dominators.
 void hoist_loop_invariants(Graph& graph);
 
+// Finds the critical sections that reach no safepoint. No node may move into or out of one afterwards.
+void mark_brief_locks(Graph& graph);
+
 // Expands barriers, allocation, locking, type checks and object constants into machine-level nodes.
 void lower(Graph& graph);
 
