@@ -273,6 +273,13 @@ origin:
     NEXT();
   }
 
+  HANDLER(Op::kCountLocks) { r[pc->a] = Value::of(operations::count_locks(thread)); NEXT(); }
+  HANDLER(Op::kRequireLock) {
+    SLOW_PATH(operations::require_lock(thread, r[pc->a].object(), r[pc->b].as<int32_t>()));
+    NEXT();
+  }
+  HANDLER(Op::kDropLocks) { SLOW_PATH(operations::drop_locks(thread, r[pc->a].as<int32_t>())); NEXT(); }
+
   HANDLER(Stub::kLink) {
     if (is_type_test(pc->op) && r[pc->op == Op::kCheckCast ? pc->a : pc->b].object() == nullptr) {
       r[pc->a] = {};

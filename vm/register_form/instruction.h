@@ -43,6 +43,10 @@ enum class Op : uint8_t {
   kArrayStore,    // b[c] = a
   kLock,          // a
   kUnlock,        // a
+  // Only in a method whose locking is not known to balance (lock_balance.h).
+  kCountLocks,    // a = how many locks the thread holds
+  kRequireLock,   // throws unless a is among the locks after the first b
+  kDropLocks,     // if there are locks after the first a, releases them and throws
   kConstructed,   // Object.<init> on a: registers its finalizer
 
   // From here on, it refers to the constant pool and is linked when it first runs.

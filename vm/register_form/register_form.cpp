@@ -42,7 +42,9 @@ void RegisterForm::for_each_use(const Instruction* pc, FunctionRef<void(Register
     case Op::kNegate: return visit(pc->b, type);
     case Op::kConvert: return visit(pc->b, static_cast<BasicType>(pc->c));
     case Op::kEnter: return for_each_argument(*method, visit);  // it may hand them to compiled code
-    case Op::kSwitch: return visit(pc->a, kInt);
+    case Op::kSwitch:
+    case Op::kDropLocks: return visit(pc->a, kInt);
+    case Op::kRequireLock: visit(pc->b, kInt); return visit(pc->a, kReference);
     case Op::kReturn:
     case Op::kPutStatic:
       if (type != kVoid) visit(pc->a, type);
@@ -66,6 +68,7 @@ void RegisterForm::for_each_use(const Instruction* pc, FunctionRef<void(Register
 bool defines_register(const Instruction& instruction) {
   switch (instruction.op) {
     case Op::kCatch:
+    case Op::kCountLocks:
     case Op::kArrayLength:
     case Op::kArrayLoad:
     case Op::kLoadConstant:

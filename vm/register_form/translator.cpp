@@ -11,6 +11,7 @@
 #include "support/check.h"
 #include "vm/classfile/bytecodes.h"
 #include "vm/register_form/draft.h"
+#include "vm/register_form/lock_balance.h"
 #include "vm/register_form/operand_stack.h"
 #include "vm/runtime/loader.h"
 
@@ -30,8 +31,9 @@ constexpr uint32_t kOnStack = 1U << 16;
 
 class Translator {
  public:
-  explicit Translator(Method& method)
+  Translator(Method& method, bool checks_locks)
       : method_(method),
+        checks_locks_(checks_locks),
         pool_(method.holder->constants),
         code_(method.code),
         marks_(code_.size()),
@@ -92,6 +94,10 @@ class Translator {
     draft_.blocks.push_back({.order = 0});
     starts_.emplace_back();
     draft_.emit(Op::kEnter, kVoid);
+    if (checks_locks_) {
+      callers_locks_ = draft_.new_register();
+      draft_.emit(Op::kCountLocks, kInt, callers_locks_);
+    }
     if (method_.is_synchronized()) {
       lock_ = draft_.new_register();
       draft_.emit(method_.is_static() ? Op::kOwnMirror : Op::kMove, kReference, lock_);
@@ -151,7 +157,7 @@ class Translator {
       if (name.role == Role::kHandler) {
         jump(name.bci);
       } else {
-        draft_.emit(Op::kUnlock, kReference, lock_);
+        release_locks();
         draft_.emit(Op::kThrow, kReference, exception);
       }
     }
@@ -185,7 +191,8 @@ class Translator {
         add(handler.catch_index, {handler.handler_bci, Role::kHandler, addresses_});
       }
     }
-    if (method_.is_synchronized()) add(0, {static_cast<uint32_t>(code_.size()), Role::kUnlockAndRethrow, {}});
+    if (method_.is_synchronized() || checks_locks_)
+      add(0, {static_cast<uint32_t>(code_.size()), Role::kUnlockAndRethrow, {}});
     if (clauses.empty()) return 0;
     const auto same = [](CatchClause a, CatchClause b) {
       return a.class_index == b.class_index && a.handler == b.handler;
@@ -320,9 +327,20 @@ class Translator {
     jump(bci);
   }
 
+  void unlock(Register object) {
+    if (checks_locks_) draft_.emit(Op::kRequireLock, kReference, object, callers_locks_);
+    draft_.emit(Op::kUnlock, kReference, object);
+  }
+
+  // On either way out of the method.
+  void release_locks() {
+    if (method_.is_synchronized()) unlock(lock_);
+    if (checks_locks_) draft_.emit(Op::kDropLocks, kVoid, callers_locks_);
+  }
+
   void return_from_method() {
     const Register result = method_.result_type != kVoid ? stack_.load() : 0;
-    if (method_.is_synchronized()) draft_.emit(Op::kUnlock, kReference, lock_);
+    release_locks();
     draft_.emit(Op::kReturn, method_.result_type, result);
     block_ended_ = true;
   }
@@ -454,17 +472,19 @@ class Translator {
       case JVM_OPC_checkcast: draft_.emit(Op::kCheckCast, kReference, stack_.load()); return;
       case JVM_OPC_instanceof: return produce(Op::kInstanceOf, kInt, 1);
       case JVM_OPC_monitorenter: return consume(Op::kLock, kReference, 1);
-      case JVM_OPC_monitorexit: return consume(Op::kUnlock, kReference, 1);
+      case JVM_OPC_monitorexit: unlock(stack_.load()); return stack_.drop(1);
       default: WINNOW_FATAL("{} has the unknown opcode {}", method_.qualified_name(), opcode);
     }
   }
 
   Method& method_;
+  const bool checks_locks_;  // at run time, since they may not balance
   const ConstantPool& pool_;
   Bytes code_;
   std::vector<uint8_t> marks_;    // by bci
   std::vector<Register> locals_;  // by slot
   Register lock_ = 0;             // what a synchronized method has locked
+  Register callers_locks_ = 0;    // how many locks were held on entry
 
   Draft draft_;
   std::map<BlockName, int32_t> blocks_;
@@ -478,6 +498,9 @@ class Translator {
 
 }  // namespace
 
-RegisterForm* translate(Method& method) { return Translator(method).run(); }
+RegisterForm* translate(Method& method) {
+  RegisterForm* form = Translator(method, false).run();
+  return form == nullptr || has_balanced_locks(*form) ? form : Translator(method, true).run();
+}
 
 }  // namespace winnow::vm

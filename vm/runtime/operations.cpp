@@ -1,5 +1,6 @@
 #include "vm/runtime/operations.h"
 
+#include <algorithm>
 #include <vector>
 
 #include "threads/locking.h"
@@ -45,6 +46,24 @@ void unlock(JavaThread& thread, Object* object) {
   if (winnow::unlock(thread, object)) return;
   const HandleScope scope(thread);
   raise(thread, "java/lang/IllegalMonitorStateException", "current thread is not owner");
+}
+
+int32_t count_locks(const JavaThread& thread) { return static_cast<int32_t>(thread.locks.size()); }
+
+void require_lock(JavaThread& thread, const Object* object, int32_t inherited) {
+  const std::span own(thread.locks.base + std::min(inherited, count_locks(thread)), thread.locks.top);
+  // The unlock that follows refuses null.
+  if (object == nullptr || std::any_of(own.rbegin(), own.rend(), [&](auto entry) { return entry.object() == object; }))
+    return;
+  const HandleScope scope(thread);
+  raise(thread, "java/lang/IllegalMonitorStateException");
+}
+
+void drop_locks(JavaThread& thread, int32_t inherited) {
+  if (count_locks(thread) <= inherited) return;
+  while (count_locks(thread) > inherited) unlock(thread, thread.locks.top[-1].object());
+  const HandleScope scope(thread);
+  raise(thread, "java/lang/IllegalMonitorStateException");
 }
 
 Method* dispatch(JavaThread& thread, Class* receiver, Method* resolved) {

@@ -17,6 +17,10 @@ Object* new_multi_array(JavaThread& thread, const Class* type, int32_t dimension
 void register_finalizer(JavaThread& thread, Object* object);
 void initialize(JavaThread& thread, Class* type);
 void unlock(JavaThread& thread, Object* object);
+// For a method whose locking may not balance. `inherited` is the count at its entry.
+int32_t count_locks(const JavaThread& thread);
+void require_lock(JavaThread& thread, const Object* object, int32_t inherited);
+void drop_locks(JavaThread& thread, int32_t inherited);
 // Null if an exception is pending; only then has a safepoint been reached.
 Method* dispatch(JavaThread& thread, Class* receiver, Method* resolved);
 

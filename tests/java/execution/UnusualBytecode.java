@@ -16,6 +16,7 @@ public class UnusualBytecode implements Opcodes {
   public static int calls;
   public static boolean flag;
   public static byte small;
+  public static Object held;
 
   public static class Box {
     final int value;
@@ -190,6 +191,16 @@ public class UnusualBytecode implements Opcodes {
     show("a lock taken in a loop",
         d + "astore 1; int 500; istore 2; : up; aload 1; monitorenter; iinc 2 -1; iload 2; ifgt up; gc; "
         + ": down; aload 1; monitorexit; iinc 2 1; iload 2; int 500; if_icmplt down; aload 1; areturn");
+
+    show("a return with a lock held", d + "dup; monitorenter; gc; areturn");
+    show("a return that may hold a lock", d + "iload 0; ifeq out; dup; monitorenter; : out; gc; areturn");
+    show("a throw with a lock held", d + "dup; monitorenter; int 1; iload 0; idiv; pop; dup; monitorexit; areturn");
+    show("one unlock too many", d + "dup; monitorenter; dup; monitorexit; dup; monitorexit; areturn");
+    Object held = UnusualBytecode.held = new Object();
+    synchronized (held) {
+      show("the caller's lock", "getstatic held Ljava/lang/Object;; monitorexit; " + d + "areturn");
+      System.out.println("the caller still holds it: " + Thread.holdsLock(held));
+    }
 
     String big = "iload 0; int 98687; iadd; ";
     for (String type : "Z B C S".split(" ")) show("a wide value returned as " + type,

@@ -275,6 +275,10 @@ void GraphBuilder::translate(const Instruction* pc) {
       state_.memory = {};
       return;
 
+    case Op::kCountLocks: reg(pc->a) = call_runtime(operations::count_locks, kInt, {}); return;
+    case Op::kRequireLock: call_runtime(operations::require_lock, kVoid, {reg(pc->a), reg(pc->b)}); return;
+    case Op::kDropLocks: call_runtime(operations::drop_locks, kVoid, {reg(pc->a)}); return;
+
     case Op::kNew: reg(pc->a) = new_instance(*type()); return;
     case Op::kNewArray: reg(pc->a) = new_array(*type(), reg(pc->b)); return;
     case Op::kConstructed: return register_finalizer(reg(pc->a));
