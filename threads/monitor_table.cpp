@@ -59,12 +59,14 @@ void free_monitors_unless(Keep keep) {
 }
 
 void make_room() {
-  const StoppedWorld world;
-  Indices& table = indices();
-  if (table.used.size() >= table.limit) deflate_idle_monitors();
-  if (table.used.size() == kCapacity) WINNOW_FATAL("more than {} monitors are held or awaited at once", kCapacity);
+  const Nanoseconds start = monotonic_time();
+  service_pause("Deflate Monitors", [] {
+    Indices& table = indices();
+    if (table.used.size() >= table.limit) deflate_idle_monitors();
+    if (table.used.size() == kCapacity) WINNOW_FATAL("more than {} monitors are held or awaited at once", kCapacity);
+  });
   deflation_pauses.add();
-  deflation_pause_time.add(monotonic_time() - world.requested_at());
+  deflation_pause_time.add(monotonic_time() - start);
 }
 
 }  // namespace
@@ -112,9 +114,9 @@ void deflate_idle_monitors() {
   free_monitors_unless([&](const Monitor& monitor) {
     if (!monitor.is_idle()) return true;
     const uint32_t hash = monitor.hash.load(kRelaxed);
-    Atomic<uint32_t>& status = monitor.object->status_word();
-    const uint32_t word = hash != 0 ? lock_word::hashed(hash) : lock_word::kFreeThin;
-    status.store((status.load(kRelaxed) & status::kCollectorMask) | word, kRelaxed);
+    // Atomically: a concurrent collector works on through a service pause, and may be changing its own bits.
+    lock_word::replace(monitor.object, lock_word::load(monitor.object),
+                       hash != 0 ? lock_word::hashed(hash) : lock_word::kFreeThin);
     count++;
     return false;
   });

@@ -60,6 +60,12 @@ void handshake_on_release(const StoppedWorld& /*world*/, FunctionRef<void(Thread
   on_release.emplace(operation);
 }
 
+void service_pause(std::string_view name, FunctionRef<void()> operation) {
+  if (service_pause_runner != nullptr) return service_pause_runner(name, operation);
+  const StoppedWorld world;
+  operation();
+}
+
 void handshake_all(FunctionRef<void(Thread&)> operation) {
   handshake_all(operation, [] {});
 }

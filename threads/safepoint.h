@@ -1,6 +1,8 @@
 // Stopping all mutators, or one. The caller is a running mutator, or a thread that is not attached at all.
 #pragma once
 
+#include <string_view>
+
 #include "support/clock.h"
 #include "support/function_ref.h"
 #include "threads/thread.h"
@@ -26,6 +28,11 @@ class StoppedWorld {
   Nanoseconds requested_at_ = 0;
   Nanoseconds stopped_at_ = 0;
 };
+
+// Runs `operation` with the world stopped, in a pause that collects nothing. `name`, a literal, goes into the log.
+void service_pause(std::string_view name, FunctionRef<void()> operation);
+// While there is a heap, its runner stops the world for these pauses, and measures them as it does its own.
+inline void (*service_pause_runner)(std::string_view name, FunctionRef<void()> operation) = nullptr;
 
 // Runs `operation` once for each attached thread, while that thread is at a poll or safe, and waits for all.
 void handshake_all(FunctionRef<void(Thread&)> operation);

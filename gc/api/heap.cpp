@@ -46,6 +46,7 @@ void create_heap(Host& host) {
   install_extra_barrier(heap_state->environment);
   heap_state->collects = !heap_state->collector->cycles().empty();
   heap_state->telemetry = std::make_unique<Telemetry>(type.name, *heap_state->collector, settings);
+  service_pause_runner = run_service_pause;
 }
 
 void finish_heap() {
@@ -69,6 +70,7 @@ void end_measurement() {
 void destroy_heap() {
   WINNOW_CHECK(heap_state->mutators.load(kRelaxed) == 0);
   heap_state->collector->stop();
+  service_pause_runner = nullptr;
   delete std::exchange(heap_state, nullptr);
   barrier_table = {};
 }

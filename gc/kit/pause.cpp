@@ -37,4 +37,22 @@ Pause::~Pause() {
   flush_timeline();
 }
 
+void run_service_pause(std::string_view name, FunctionRef<void()> operation) {
+  const Locked locked(collection_mutex());
+  const Activity outer_activity = switch_activity(Activity::kPause);
+  std::optional<StoppedWorld> world(std::in_place);
+  const PauseMeter meter(world->requested_at(), world->stopped_at());
+  operation();
+  const Usage usage = heap_state->telemetry->sample_pools();
+  PauseRecord record = meter.finish({.name = name,
+                                     .cause = "No Collection",
+                                     .cycle = PauseRecord::kNoCycle,
+                                     .used_before = usage.used,
+                                     .after = usage});
+  world.reset();
+  heap_state->telemetry->record_pause(std::move(record));
+  switch_activity(outer_activity);
+  flush_timeline();
+}
+
 }  // namespace winnow::gc

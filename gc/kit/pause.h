@@ -43,4 +43,7 @@ class Pause {
   std::vector<uint32_t> graph_before_;  // for the verifier
 };
 
+// The heap's `service_pause_runner` (threads/safepoint.h). The collector is not told of such a pause.
+void run_service_pause(std::string_view name, FunctionRef<void()> operation);
+
 }  // namespace winnow::gc

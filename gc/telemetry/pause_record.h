@@ -11,6 +11,8 @@
 namespace winnow::gc {
 
 struct PauseRecord {
+  static constexpr size_t kNoCycle = SIZE_MAX;  // a service pause
+
   std::string_view name;
   std::string_view cause;
   size_t cycle = 0;

@@ -196,7 +196,8 @@ class Statistics::State {
       to_safepoint += pause.time_to_safepoint;
       longest_to_safepoint = std::max(longest_to_safepoint, pause.time_to_safepoint);
       work = work + pause.work;
-      add_phase(by_cycle, {cycles[pause.cycle], 1, pause.duration, pause.work});
+      if (pause.cycle != PauseRecord::kNoCycle)
+        add_phase(by_cycle, {cycles[pause.cycle], 1, pause.duration, pause.work});
       for (const PhaseTotal& phase : pause.phases) add_phase(phases, phase);
     }
     Json gc = work_json(work);

@@ -107,6 +107,7 @@ void Telemetry::record_pause(PauseRecord pause) {
   }
   pause.number = pauses.fetch_add(1, kRelaxed);
   if (is_measuring()) measure(pause);
+  if (pause.cycle == PauseRecord::kNoCycle) return;
   const Locked locked(mutex_);
   ++cycles_[pause.cycle].count;
   cycles_[pause.cycle].time += pause.duration;

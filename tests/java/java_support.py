@@ -101,7 +101,7 @@ class Cell:
             result = run(java, *flags, f"-XX:StatsFile={statistics.name}", *arguments)
             text = Path(statistics.name).read_text()
         command = " ".join(map(str, [java, *flags, *arguments]))
-        collections = json.loads(text)["gc"]["count"] if text else 0
+        collections = sum(cycle["count"] for cycle in json.loads(text)["gc"]["cycles"].values()) if text else 0
         return Outcome(result.returncode, result.stdout, result.stderr, collections, command)
 
 

@@ -219,3 +219,11 @@ def test_a_hardware_event_is_counted_or_refused_but_never_zero() -> None:
         assert int(result.stdout.splitlines()[2].split("\t")[3]) > 1_000_000
     else:
         assert "cannot count 'instructions'" in result.stdout + result.stderr
+
+
+def test_pauses_that_collect_nothing_are_logged_and_counted() -> None:
+    figures, output = measure("services", "-Xlog:gc", "-Xmn24m")
+    assert re.findall(r"Pause (.*) \(No Collection\) ", output) == ["Deflate Monitors", "Thread Dump"]
+    assert [pause["name"] for pause in figures["pauses"]] == ["Deflate Monitors", "Thread Dump", "Full"]
+    assert figures["gc"]["pause_total_ms"] == pytest.approx(sum(pause["duration_ms"] for pause in figures["pauses"]))
+    assert sum(cycle["count"] for cycle in figures["gc"]["cycles"].values()) == 1

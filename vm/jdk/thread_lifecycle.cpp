@@ -313,10 +313,12 @@ Nanoseconds cpu_time_of(const ThreadPeer& peer, bool with_system) {
 }
 
 uint64_t all_allocated_bytes() {
-  const StoppedWorld world;
-  const Locked locked(list_mutex);
-  uint64_t total = bytes_of_ended_threads;
-  for (const ThreadPeer* peer : live_threads) total += allocated_bytes(peer->thread);
+  uint64_t total = 0;
+  service_pause("Count Allocation", [&] {
+    const Locked locked(list_mutex);
+    total = bytes_of_ended_threads;
+    for (const ThreadPeer* peer : live_threads) total += allocated_bytes(peer->thread);
+  });
   return total;
 }
 

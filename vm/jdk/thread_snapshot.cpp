@@ -67,9 +67,10 @@ ThreadSnapshot take_snapshot(JavaThread& thread, ThreadPeer& peer, size_t most_f
 std::vector<ThreadSnapshot> snapshot_threads(JavaThread& thread, FunctionRef<bool(const ThreadPeer&)> is_wanted,
                                              size_t most_frames) {
   std::vector<ThreadSnapshot> threads;
-  const StoppedWorld world;
-  for_each_live_thread([&](ThreadPeer& peer) {
-    if (is_wanted(peer)) threads.push_back(take_snapshot(thread, peer, most_frames));
+  service_pause("Thread Dump", [&] {
+    for_each_live_thread([&](ThreadPeer& peer) {
+      if (is_wanted(peer)) threads.push_back(take_snapshot(thread, peer, most_frames));
+    });
   });
   std::ranges::sort(threads, {}, &ThreadSnapshot::id);
   return threads;

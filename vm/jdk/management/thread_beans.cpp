@@ -51,14 +51,14 @@ jlong thread_allocated_bytes(JNIEnv* env, jlong id) {
   const JniEntry entry(env);
   const ThreadPeer& caller = ThreadPeer::of(env);
   if (id == 0 || id == caller.id) return kBytes(caller);
-  const StoppedWorld world;
-  return measure_thread(caller, id, kBytes);
+  jlong bytes = 0;
+  service_pause("Count Allocation", [&] { bytes = measure_thread(caller, id, kBytes); });
+  return bytes;
 }
 
 void threads_allocated_bytes(JNIEnv* env, jlongArray ids, jlongArray results) {
   JniEntry entry(env);
-  const StoppedWorld world;
-  measure_threads(entry.object(ids), entry.object(results), kBytes);
+  service_pause("Count Allocation", [&] { measure_threads(entry.object(ids), entry.object(results), kBytes); });
 }
 
 jlong total_allocated_bytes(JNIEnv* env) {

@@ -25,10 +25,24 @@ public class Measured {
                 Measurement.begin();
                 churn(300);
             }
+            case "services" -> services();
             case "tree" -> collectWith(tree(20));
             case "list" -> collectWith(list(1 << 20));
             default -> throw new IllegalArgumentException(arguments[0]);
         }
+    }
+
+    static void services() {
+        // Locking an object that has a hash gives it a monitor.
+        for (int i = 0; i < 300_000; i++) {
+            Object object = new Object();
+            object.hashCode();
+            synchronized (object) {
+                sink = object;
+            }
+        }
+        Thread.getAllStackTraces();
+        System.gc();
     }
 
     static Node tree(int depth) {
