@@ -79,16 +79,7 @@ void collect_for_stress() {
   heap_state->collector->collect(pause, stress_chance(16) ? Effort::kWholeHeap : Effort::kUsual, 0);
 }
 
-}  // namespace
-
-void retire_tlab(Thread& thread) {
-  count_granted(thread, thread.tlab.top - thread.tlab.end);
-  thread.tlab = {};
-  tlab_limit(thread) = 0;
-  next_tlab_size(thread) /= 4;
-}
-
-Object* allocate_slow(Thread& thread, size_t bytes) {
+Object* allocate(Thread& thread, size_t bytes, bool must_clear) {
   if (stress_collection_due(bytes + zeroing_step()) && heap_state->collects) collect_for_stress();
   const size_t left = tlab_limit(thread) - thread.tlab.top;
   if (bytes <= left) return allocate_in_tlab(thread, bytes);
@@ -101,7 +92,7 @@ Object* allocate_slow(Thread& thread, size_t bytes) {
   if (span.empty() && heap_state->collects) span = collect_and_acquire(bytes, most);
   if (span.empty()) return nullptr;
   if (!refill) {
-    zero(span);
+    if (must_clear) zero(span);
     count_granted(thread, bytes);
     return Object::at(span.start);
   }
@@ -110,5 +101,17 @@ Object* allocate_slow(Thread& thread, size_t bytes) {
   tlab_limit(thread) = span.end;
   return allocate_in_tlab(thread, bytes);
 }
+
+}  // namespace
+
+void retire_tlab(Thread& thread) {
+  count_granted(thread, thread.tlab.top - thread.tlab.end);
+  thread.tlab = {};
+  tlab_limit(thread) = 0;
+  next_tlab_size(thread) /= 4;
+}
+
+Object* allocate_slow(Thread& thread, size_t bytes) { return allocate(thread, bytes, true); }
+Object* allocate_uncleared(Thread& thread, size_t bytes) { return allocate(thread, bytes, false); }
 
 }  // namespace winnow::gc

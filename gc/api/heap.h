@@ -27,6 +27,8 @@ void detach_mutator(Thread& thread);
 // As allocate_fast, but it may collect. Null means that the heap is full. The first reference stores into a
 // non-array may use the `initialize` barrier, wherever the collector has put it.
 Object* allocate_slow(Thread& thread, size_t bytes);
+// The same, but the caller clears the memory. It may poll meanwhile, if the header is that of a primitive array.
+Object* allocate_uncleared(Thread& thread, size_t bytes);
 
 enum class Request : uint8_t {
   kExplicit,  // System.gc()

@@ -1,6 +1,7 @@
 // A loop that may leave early cannot be vectorised, so each search tests whole blocks and then finishes by elements.
 #include "vm/jdk/array_kernels.h"
 
+#include <algorithm>
 #include <array>
 
 #include "support/processor.h"
@@ -70,6 +71,11 @@ WINNOW_VECTORISED void widen(const uint8_t* __restrict from, uint16_t* __restric
 WINNOW_VECTORISED size_t find_high_bit(const uint8_t* bytes, size_t count) {
   return search(count, [=](size_t i) -> uint8_t { return bytes[i] & 0x80; });
 }
+
+void fill(uint8_t* elements, size_t count, uint8_t value) { std::fill_n(elements, count, value); }
+WINNOW_VECTORISED void fill(uint16_t* elements, size_t count, uint16_t value) { std::fill_n(elements, count, value); }
+WINNOW_VECTORISED void fill(uint32_t* elements, size_t count, uint32_t value) { std::fill_n(elements, count, value); }
+WINNOW_VECTORISED void fill(uint64_t* elements, size_t count, uint64_t value) { std::fill_n(elements, count, value); }
 
 WINNOW_VECTORISED uint32_t hash(uint32_t seed, const uint8_t* elements, size_t count) {
   return polynomial(seed, elements, count);

@@ -15,6 +15,11 @@ size_t narrow(const uint16_t* from, uint8_t* to, size_t count, uint16_t forbidde
 
 void widen(const uint8_t* from, uint16_t* to, size_t count);
 
+void fill(uint8_t* elements, size_t count, uint8_t value);
+void fill(uint16_t* elements, size_t count, uint16_t value);
+void fill(uint32_t* elements, size_t count, uint32_t value);
+void fill(uint64_t* elements, size_t count, uint64_t value);
+
 // Applies hash = 31 * hash + element to each element.
 uint32_t hash(uint32_t seed, const uint8_t* elements, size_t count);
 uint32_t hash(uint32_t seed, const int8_t* elements, size_t count);

@@ -1,11 +1,11 @@
 #include "vm/jdk/builtins.h"
 
-#include <algorithm>
 #include <span>
 #include <unordered_map>
 #include <vector>
 
 #include "support/check.h"
+#include "vm/runtime/loader.h"
 
 namespace winnow::vm {
 namespace {
@@ -19,6 +19,14 @@ auto& entries_by_class() {
 std::span<const BuiltinTable::Entry> entries_of(const Class& type) {
   const auto found = entries_by_class().find(type.name);
   return found != entries_by_class().end() ? found->second : std::span<const BuiltinTable::Entry>();
+}
+
+BuiltinTable::Entry entry_of(const Method& method) {
+  if (!method.holder->loader->is_boot()) return {};
+  for (const BuiltinTable::Entry& entry : entries_of(*method.holder)) {
+    if (entry.name == method.name && entry.descriptor == method.descriptor) return entry;
+  }
+  return {};
 }
 
 }  // namespace
@@ -37,10 +45,7 @@ void install_builtins(Class& type) {
   }
 }
 
-bool is_leaf_builtin(const Method& method) {
-  return std::ranges::any_of(entries_of(*method.holder), [&](const BuiltinTable::Entry& entry) {
-    return entry.is_leaf && entry.name == method.name && entry.descriptor == method.descriptor;
-  });
-}
+bool is_leaf_builtin(const Method& method) { return entry_of(method).is_leaf; }
+Builtin attempt_of(const Method& method) { return entry_of(method).attempt; }
 
 }  // namespace winnow::vm

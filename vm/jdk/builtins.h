@@ -21,7 +21,8 @@ class BuiltinTable {
     std::string_view name;
     std::string_view descriptor;
     Builtin function;
-    bool is_leaf = false;  // never throws, makes a handle or reaches a safepoint, so it needs no frame
+    bool is_leaf = false;       // never throws, makes a handle or reaches a safepoint, so it needs no frame
+    Builtin attempt = nullptr;  // a leaf for compiled code to try first (long_loop.h)
   };
   BuiltinTable(std::string_view class_name, std::initializer_list<Entry> entries);
 };
@@ -29,15 +30,18 @@ class BuiltinTable {
 // Sets Method::builtin for the methods of a new boot class that have one, whether or not they have bytecode.
 void install_builtins(Class& type);
 bool is_leaf_builtin(const Method& method);
+// Null if it has none.
+Builtin attempt_of(const Method& method);
+constexpr Value kAttemptGaveUp{~uint64_t{0}};
 
 // The one class outside the class library that has builtins, in whichever loader defines it.
 constexpr std::string_view kMeasurementClass = "winnow/Measurement";
 
 constexpr bool kLeaf = true;
 
-template <class Result, class... Parameters>
-[[gnu::always_inline]] inline Value call_with_values(Result (*function)(JavaThread&, Parameters...), JavaThread& thread,
-                                                     Value* arguments) {
+template <class Result, class Context, class... Parameters>
+[[gnu::always_inline]] inline Value call_with_values(Result (*function)(Context&, Parameters...),
+                                                     std::type_identity_t<Context>& context, Value* arguments) {
   const auto read = [arguments]<class T>(size_t index) -> T {
     if constexpr (std::is_same_v<T, Handle>)
       return Handle(arguments[index].root());
@@ -48,10 +52,10 @@ template <class Result, class... Parameters>
   };
   return [&]<size_t... I>(std::index_sequence<I...>) {
     if constexpr (std::is_void_v<Result>) {
-      function(thread, read.template operator()<Parameters>(I)...);
+      function(context, read.template operator()<Parameters>(I)...);
       return Value{};
     } else {
-      return Value::of(function(thread, read.template operator()<Parameters>(I)...));
+      return Value::of(function(context, read.template operator()<Parameters>(I)...));
     }
   }(std::index_sequence_for<Parameters...>());
 }

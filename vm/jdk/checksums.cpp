@@ -17,12 +17,10 @@ int32_t add_byte(JavaThread& /*thread*/, uint32_t sum, uint8_t byte) {
 
 template <Checksum kChecksum>
 int32_t add_bytes(JavaThread& thread, uint32_t sum, Handle array, int32_t offset, int32_t length) {
-  constexpr int32_t kBytesBetweenPolls = 32 * kKiB;
-  for (; length > kBytesBetweenPolls; offset += kBytesBetweenPolls, length -= kBytesBetweenPolls) {
-    sum = kChecksum(sum, elements_of<uint8_t>(array.get()) + offset, kBytesBetweenPolls);
-    thread.poll();
-  }
-  return static_cast<int32_t>(kChecksum(sum, elements_of<uint8_t>(array.get()) + offset, length));
+  for_each_piece(thread, length, kBytesBetweenPolls, false, [&](size_t start, size_t count) {
+    sum = kChecksum(sum, elements_of<uint8_t>(array.get()) + offset + start, count);
+  });
+  return static_cast<int32_t>(sum);
 }
 
 const BuiltinTable crc_table{

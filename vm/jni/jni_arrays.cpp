@@ -72,31 +72,51 @@ bool check_region(JavaThread& thread, const Object* array, jsize start, jsize co
   return !thread.has_exception();
 }
 
+// A thread that has an unpinned array open must not poll.
+template <class T>
+size_t piece_length(const JavaThread& thread) {
+  return thread.peer->unpinned_arrays.empty() ? kBytesBetweenPolls / sizeof(T) : INT32_MAX;
+}
+
+template <class T>
+void copy_out(JavaThread& thread, Handle array, size_t first, size_t length, T* out) {
+  for_each_piece(thread, length, piece_length<T>(thread), false, [&](size_t start, size_t count) {
+    std::copy_n(elements_of<T>(array.get()) + first + start, count, out + start);
+  });
+}
+
+template <class T>
+void copy_in(JavaThread& thread, Handle array, size_t first, size_t length, const T* in) {
+  for_each_piece(thread, length, piece_length<T>(thread), false, [&](size_t start, size_t count) {
+    std::copy_n(in + start, count, elements_of<T>(array.get()) + first + start);
+  });
+}
+
 template <class Array, class T>
 void get_region(JNIEnv* env, Array reference, jsize start, jsize count, T* out) {
   JniEntry entry(env);
-  const Object* array = entry.object(reference);
-  if (check_region(entry.thread, array, start, count)) std::copy_n(elements_of<T>(array) + start, count, out);
+  const Handle array = entry.handle(reference);
+  if (check_region(entry.thread, array.get(), start, count)) copy_out(entry.thread, array, start, count, out);
 }
 
 template <class Array, class T>
 void set_region(JNIEnv* env, Array reference, jsize start, jsize count, const T* in) {
   JniEntry entry(env);
-  const Object* array = entry.object(reference);
-  if (check_region(entry.thread, array, start, count)) std::copy_n(in, count, elements_of<T>(array) + start);
+  const Handle array = entry.handle(reference);
+  if (check_region(entry.thread, array.get(), start, count)) copy_in(entry.thread, array, start, count, in);
 }
 
 template <class Array, class T>
 T* get_elements(JNIEnv* env, Array reference, jboolean* is_copy) {
   JniEntry entry(env);
-  const Object* array = entry.object(reference);
+  const Handle array = entry.handle(reference);
   // Null means failure, so even an empty array gets some memory.
   auto* copy = static_cast<T*>(std::malloc(std::max(array->length(), 1) * sizeof(T)));
   if (copy == nullptr) {
     raise_out_of_memory(entry.thread, "C heap space");
     return nullptr;
   }
-  std::copy_n(elements_of<T>(array), array->length(), copy);
+  copy_out(entry.thread, array, 0, array->length(), copy);
   if (is_copy != nullptr) *is_copy = JNI_TRUE;
   return copy;
 }
@@ -105,8 +125,8 @@ template <class Array, class T>
 void release_elements(JNIEnv* env, Array reference, T* copy, jint mode) {
   if (mode != JNI_ABORT) {
     JniEntry entry(env);
-    const Object* array = entry.object(reference);
-    std::copy_n(copy, array->length(), elements_of<T>(array));
+    const Handle array = entry.handle(reference);
+    copy_in(entry.thread, array, 0, array->length(), copy);
   }
   if (mode != JNI_COMMIT) std::free(copy);
 }

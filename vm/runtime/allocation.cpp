@@ -8,12 +8,16 @@
 #include "vm/jdk/boot_names.h"
 #include "vm/runtime/arrays.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/runtime/loading.h"
 
 namespace winnow::vm {
 namespace {
 
 // HotSpot's limit, which programs test for.
 constexpr int32_t kMaxArrayLength = std::numeric_limits<int32_t>::max() - 2;
+
+// No TLAB holds one, and a TLAB is cleared already.
+constexpr size_t kLongArrayBytes = 128 * kKiB;
 
 BootMethod finalizer_register{"java/lang/ref/Finalizer", "register", "(Ljava/lang/Object;)V"};
 
@@ -39,6 +43,25 @@ Object* new_nested_arrays(JavaThread& thread, const Class& array_class, std::spa
     if (element == nullptr) return nullptr;
     store_element(thread, array.get(), index, element);
   }
+  return array.get();
+}
+
+// Clearing it takes long enough to keep a pause waiting, so it polls. Until all of it is clear, an array of references
+// poses as one of integers, which no collector looks into.
+Object* try_new_long_array(JavaThread& thread, const Class& array_class, int32_t length) {
+  const size_t size = array_size(array_class, length);
+  Object* memory = gc::allocate_uncleared(thread, size);
+  if (memory == nullptr) return nullptr;
+  const Class& integers = primitive_array_class(kWideReferences ? BasicType::kLong : BasicType::kInt);
+  with_header(memory, array_class.kind == ShapeKind::kReferenceArray ? integers : array_class);
+  memory->field<int32_t>(kArrayLengthOffset) = length;
+
+  const HandleScope scope(thread);
+  const Handle array = thread.handle(memory);
+  constexpr size_t kFirst = kArrayLengthOffset + sizeof(int32_t);
+  for_each_piece(thread, size - kFirst, kBytesBetweenPolls, false,
+                 [&](size_t start, size_t count) { std::memset(&array->field<char>(kFirst + start), 0, count); });
+  atomic_at<uint32_t>(array->address() + Header::kShapeOffset).store(low_address(&array_class), kRelease);
   return array.get();
 }
 
@@ -68,7 +91,9 @@ Object* try_allocate_object(JavaThread& thread, const Class& type, size_t bytes)
 }
 
 Object* try_new_array(JavaThread& thread, const Class& array_class, int32_t length) {
-  Object* array = try_allocate_object(thread, array_class, array_size(array_class, length));
+  const size_t size = array_size(array_class, length);
+  if (size > kLongArrayBytes) return try_new_long_array(thread, array_class, length);
+  Object* array = try_allocate_object(thread, array_class, size);
   if (array != nullptr) array->field<int32_t>(kArrayLengthOffset) = length;
   return array;
 }

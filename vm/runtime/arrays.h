@@ -36,7 +36,8 @@ void for_each_piece(Thread& thread, size_t total, size_t piece, bool backwards, 
     step(backwards ? total - done - count : done, count);
   }
 }
-constexpr size_t kBytesBetweenPolls = 256 * kKiB;
+// Some microseconds of work, even from main memory and through a barrier.
+constexpr size_t kBytesBetweenPolls = 32 * kKiB;
 
 // System.arraycopy, with all its checks. It polls during a long copy.
 void copy_array(JavaThread& thread, Handle source, int32_t from, Handle target, int32_t to, int32_t length);

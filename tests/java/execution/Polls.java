@@ -30,8 +30,14 @@ public class Polls {
     }
   }
 
+  static void searchesForHours() {
+    String half = "a".repeat(1 << 20);
+    sink = "a".repeat(1 << 23).indexOf(half + "b" + half);
+  }
+
   public static void main(String[] args) throws Exception {
-    List<Runnable> spinners = List.of(() -> sink = tree(60), Polls::countedLoops, Polls::throwsInALoop, () -> {
+    List<Runnable> spinners = List.of(() -> sink = tree(60), Polls::countedLoops, Polls::throwsInALoop,
+        Polls::searchesForHours, () -> {
       while (true) {}
     });
     CountDownLatch started = new CountDownLatch(spinners.size());

@@ -123,6 +123,7 @@ Node* GraphBuilder::call_direct(Method& method, Nodes arguments) {
   if (method.linker != Linker::kNone) return call_linker(method, arguments);
   if (Node* result = nullptr; try_intrinsic(method, arguments, result)) return result;
 
+  if (const Builtin attempt = attempt_of(method)) return call_after_attempt(attempt, method, arguments);
   if (const Builtin function = method.builtin.load(kRelaxed)) {
     if (!is_leaf_builtin(method)) return emit_call(metadata(&method), arguments);
     pass_in_memory(arguments, 0);
@@ -138,6 +139,23 @@ Node* GraphBuilder::call_direct(Method& method, Nodes arguments) {
     if (flow.instruction_count <= limit && flow.can_return) return inline_call(form, flow, arguments);
   }
   return emit_call(metadata(&method), arguments);
+}
+
+Node* GraphBuilder::call_after_attempt(Builtin attempt, Method& method, Nodes arguments) {
+  pass_in_memory(arguments, 0);
+  Node* bits = call_leaf(attempt, kLong, {thread(), binary(Op::kAdd, thread(), kOutgoing)});
+  Join done;
+  arrive_if({Condition::kNotEqual, bits, long_constant(kAttemptGaveUp.as<int64_t>())}, done,
+            frame_->pc->type != kVoid ? call_result(bits) : nullptr, Rarely::kFalse);
+  // Reading the arguments back spares the common path from keeping them.
+  std::vector<Node*> again;
+  for_each_argument(method, [&](Register index, BasicType type) { again.push_back(load_outgoing(index, type)); });
+  return finish(done, emit_call(metadata(&method), again));
+}
+
+Node* GraphBuilder::load_outgoing(Register index, BasicType type) {
+  return access(Opcode::kLoad, type, type == kReference ? kLong : type,
+                {thread(), kOutgoing + static_cast<int64_t>(index * sizeof(Value))});
 }
 
 Node* GraphBuilder::emit_call(Node* method, Nodes arguments) {

@@ -44,10 +44,7 @@ void GraphBuilder::build(RegisterForm& form, const Instruction* loop) {
         reg(index) = add(Opcode::kParameter, type == kReference ? type : kLong, {}, index);
     });
     for_each_argument(*form.method, [&](Register index, BasicType type) {
-      const Address in_memory{thread(), static_cast<int64_t>(offsetof(JavaThread, outgoing) + index * sizeof(Value))};
-      reg(index) = index < kRegisterArguments
-                       ? from_bits(type, reg(index))
-                       : access(Opcode::kLoad, type, type == kReference ? kLong : type, in_memory);
+      reg(index) = index < kRegisterArguments ? from_bits(type, reg(index)) : load_outgoing(index, type);
     });
     if (!form.method->is_static()) reg(0)->is_never_null = true;
   }

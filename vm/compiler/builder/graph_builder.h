@@ -123,10 +123,12 @@ class GraphBuilder : private GraphWriter {
   // calls.cpp
   void translate_call(const Instruction* pc);
   void pass_in_memory(Nodes arguments, size_t first);
+  Node* load_outgoing(Register index, BasicType type);
   Node* call_dispatched(Method& selector, Nodes arguments, bool is_profiled);
   Node* look_up_target(Method& selector, Node* receiver);
   Node* call_linker(Method& linker, Nodes arguments);
   Node* call_direct(Method& method, Nodes arguments);
+  Node* call_after_attempt(Builtin attempt, Method& method, Nodes arguments);
   Node* emit_call(Node* method, Nodes arguments);
   Node* call_result(Node* bits);
   uint32_t inlining_limit(Method& method);
