@@ -101,6 +101,7 @@ def _add_run_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--slurm", action="store_true", help="submit the runs to Slurm, and wait")
     parser.add_argument("--workloads", type=_list_of(str), metavar="NAME,...", help="only these of its workloads")
     parser.add_argument("--invocations", type=_count, metavar="N", help="in place of the study's")
+    parser.add_argument("--timeout", type=_count, metavar="SECONDS", help="for each run, in place of the study's")
 
 
 def _add_program_options(parser: argparse.ArgumentParser, default_collectors: str) -> None:

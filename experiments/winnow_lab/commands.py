@@ -39,7 +39,7 @@ def minheap(options: argparse.Namespace, installation: Installation) -> int:
 def run(options: argparse.Namespace, installation: Installation) -> int:
     overrides = {key: value for key in ("invocations", "size") if (value := getattr(options, key)) is not None}
     study = parse_study(read_toml(options.study) | overrides, str(options.study), options.study.absolute().parent,
-                        installation)
+                        installation).with_timeout(options.timeout)
     if options.workloads:
         study = study.with_only(options.workloads)
     folder = ResultFolder(options.out)

@@ -58,6 +58,19 @@ class Dataset:
         return {name: self.groups[name] for name in distinct.values()}
 
     @functools.cached_property
+    def outer_groups(self) -> dict[str, list[Point]]:
+        """Without the groups that are part of another."""
+        return {name: points for name, points in self.groups.items()
+                if not any(set(points) < set(other) for other in self.groups.values())}
+
+    @functools.cached_property
+    def heap_factors(self) -> list[float]:
+        return sorted({point.heap_factor for point in self.plan.points if point.heap_factor})
+
+    def by_heap_factor(self, points: list[Point]) -> dict[float, list[Point]]:
+        return {factor: [point for point in points if point.heap_factor == factor] for factor in self.heap_factors}
+
+    @functools.cached_property
     def ratios(self) -> list[Ratio]:
         """The study's own, or else each configuration's time against the first's."""
         return self.plan.study.ratios or [Ratio(name, self.configs[:1], "measured_ms", None)

@@ -30,8 +30,9 @@ def reproduce(options: argparse.Namespace, installation: Installation) -> int:
     from .report.agreement import agreement_tables
     from .report.writer import as_markdown, write_report
 
-    if not options.rerun and (options.path or options.workloads or options.invocations or options.slurm):
-        raise LabError("--path, --workloads, --invocations and --slurm go with --rerun")
+    for_rerun = options.path, options.workloads, options.invocations, options.timeout, options.slurm
+    if any(for_rerun) and not options.rerun:
+        raise LabError("--path, --workloads, --invocations, --timeout and --slurm go with --rerun")
     manifest, members = read_archive(options.archive)
     places = manifest.get("places")
     if not isinstance(places, dict) or not TEXT_TABLE.accepts(places) or any(slug(name) != name for name in places):
@@ -98,7 +99,7 @@ class _Paths:
 
 def _study_here(plan: Plan, paths: _Paths, options: argparse.Namespace) -> Study:
     """It keeps the stored heap sizes, so no minimum heap is searched for and the reference never runs."""
-    study = plan.study.with_only(options.workloads or list(plan.study.workloads))
+    study = plan.study.with_only(options.workloads or list(plan.study.workloads)).with_timeout(options.timeout)
     study = replace(study, invocations=options.invocations or study.invocations,
                     reference=next(iter(study.configs.values())), slurm=replace(study.slurm, python=sys.executable),
                     workloads={name: replace(workload, min_heap_mb=plan.min_heap_mb.get(name),

@@ -77,6 +77,10 @@ class Study:
                   if (kept := [name for name in members if name in names])}
         return replace(self, workloads={name: self.workloads[name] for name in names}, groups=groups)
 
+    def with_timeout(self, timeout_s: float | None) -> "Study":
+        return replace(self, workloads={name: replace(workload, timeout_s=timeout_s or workload.timeout_s)
+                                        for name, workload in self.workloads.items()})
+
     @staticmethod
     def from_json(fields: dict[str, Any]) -> "Study":
         nested: dict[str, Any] = {

@@ -7,10 +7,12 @@ import pytest
 
 from winnow_lab.dataset import Dataset
 from winnow_lab.folder import ResultFolder
+from winnow_lab.formatting import slug
 from winnow_lab.planning import prepare
 from winnow_lab.report.analysis import Analysis
 from winnow_lab.report.intervals import Bootstrap
 from winnow_lab.report.projection import project
+from winnow_lab.report.quotable import quotable
 from winnow_lab.report.tables import all_tables
 from winnow_lab.results import Pause, Result
 from winnow_lab.study_file import parse_study
@@ -57,6 +59,15 @@ def tables(lab):
 
 def test_a_difference_within_noise_is_called_so(tables):
     assert [cells for _, cells in tables["ratios"]] == [["1.00\N{DAGGER}", "4 of 4"], ["2.00", "2 of 4"]]
+
+
+def test_a_ratio_is_also_given_in_each_heap_size(lab):
+    analysis = Analysis(invent_results(lab))
+    [table] = [table for table in all_tables(analysis) if table.name == "ratios-by-heap"]
+    assert table.sections == {0: "1x", 2: "2x"}
+    assert [[cell.text for cell in cells] for _, cells in table.rows[1::2]] == [
+        ["\N{EN DASH}", "0 of 2"], ["2.00", "2 of 2"]]
+    assert quotable(analysis)[f"all/{slug(AWKWARD)}/peers/measured_ms/by-heap"] == "\N{EN DASH} and 2.00"
 
 
 def test_the_survivors_of_a_failing_configuration_are_not_averaged(tables):

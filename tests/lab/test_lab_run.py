@@ -186,6 +186,12 @@ def test_options_cut_a_study_down(lab):
     assert [run["arguments"][-3:] for run in lab.journal()] == [["-s", "small", "list"]] * 2
 
 
+def test_the_time_out_can_be_given_on_the_command_line(lab):
+    study = "invocations = 1\n[configs.a]\nflags = ['-Doutcome=timeout']\n[workloads.trees]\ntimeout_s = 100"
+    assert lab.run(study, "--timeout", 1).status == 1
+    assert [row["outcome"] for row in lab.rows()] == ["timeout"]
+
+
 def test_figures_come_from_the_statistics_block_of_mmtk(lab):
     block = ("=" * 28 + " MMTk Statistics Totals " + "=" * 28 + r"\nGC\ttime.other\ttime.stw\n12\t900.50\t99.50\n")
     lab.run(f'invocations = 1\n[configs.a]\nflags = ["-Dvm=Other VM", "-Dprint={block}"]\n'

@@ -54,7 +54,8 @@ class Scale:
         else:
             locator = MaxNLocator(4, steps=[1, 2, 5, 10], integer=integer, min_n_ticks=1 if integer else 2)
             values = locator.tick_values(self.low, self.high)
-        return [(value, f"{value:g}") for value in values if self.low <= value <= self.high]
+        return [(value, f"{value / 1000:g}k" if self.high >= 10_000 and value >= 1000 else f"{value:g}")
+                for value in values if self.low <= value <= self.high]
 
 
 class Canvas:

@@ -44,6 +44,7 @@ class Chart:
     y_range: tuple[float, float | None] = (0, None)  # of a linear axis
     markers: bool = True
     categories: list[str] = field(default_factory=list)  # names for x = 0, 1, ...
+    x_ticks: list[int] = field(default_factory=list)  # in place of round numbers
     columns: int | None = None  # given if a panel's place in the grid has a meaning
 
 

@@ -73,9 +73,13 @@ def _tick_names(percentiles: Iterable[str]) -> list[str]:
 
 
 def _against_heap(analysis: Analysis, name: str, quantity: str, metric: str) -> Chart:
-    return Chart(name, f"{quantity} against heap size", "A point is missing where any invocation failed.",
-                 "Heap (MB)", f"{quantity} (ms)", config_legend(analysis.data),
-                 _heap_sweep(analysis, lambda point, config: analysis.mean(point, config, metric)))
+    """The axis is logarithmic, since one collector that thrashes would flatten the rest."""
+    def estimate(point: Point, config: str) -> Estimate | None:
+        return mean if (mean := analysis.mean(point, config, metric)) and mean.value else None
+
+    return Chart(name, f"{quantity} against heap size",
+                 "A point is missing where any invocation failed, or where it is zero.", "Heap (MB)",
+                 f"{quantity} (ms)", config_legend(analysis.data), _heap_sweep(analysis, estimate), log_y=True)
 
 
 def _overhead(analysis: Analysis, name: str, cost: str, distilled: str,
@@ -191,7 +195,7 @@ def _projection(analysis: Analysis) -> Chart:
 
 
 def _scaling(analysis: Analysis) -> Chart:
-    counts = analysis.data.plan.study.gc_threads
+    counts = sorted(analysis.data.plan.study.gc_threads)
     fewest = min(counts, default=None)
 
     def speedup(point: Point, config: str) -> Estimate | None:
@@ -201,4 +205,4 @@ def _scaling(analysis: Analysis) -> Chart:
     panels = _sweep(analysis, lambda point: point._replace(gc_threads=None).label(),
                     lambda point: point.gc_threads, speedup) if len(counts) > 1 else []
     return Chart("scaling", "Scaling with GC threads", f"Speed-up of the total pause, from {fewest} GC thread(s).",
-                 "GC threads", "Speed-up", config_legend(analysis.data), panels)
+                 "GC threads", "Speed-up", config_legend(analysis.data), panels, log_x=True, log_y=True, x_ticks=counts)

@@ -17,6 +17,11 @@ def comparison_tables(analysis: Analysis) -> list[Table]:
     data = analysis.data
     tables = [_means(analysis, "ratios", "Ratios", _BEST_PEER, data.ratios, data.groups), _goals(analysis),
               _worst(analysis), _left_out(analysis), _by_workload(analysis), _by_point(analysis)]
+    if len(data.heap_factors) > 1:
+        heaps = {f"{_heading(analysis, group)} at {factor:g}x".removeprefix(" at "): members
+                 for group, points in data.outer_groups.items()
+                 for factor, members in data.by_heap_factor(points).items() if members}
+        tables.insert(1, _means(analysis, "ratios-by-heap", "Ratios in each heap size", _BEST_PEER, data.ratios, heaps))
     if len(data.configs) > 2:
         tables.append(_means(analysis, "standings", f"Every configuration against {data.configs[0]}",
                              f"Each is over {data.configs[0]}'s figure at that point.", data.standings,
@@ -48,7 +53,7 @@ def _means(analysis: Analysis, name: str, title: str, meaning: str, ratios: list
             counts = sorted({len(comparison.draws) for comparison in found})
             span = f"{counts[0]}{MISSING}{counts[-1]}" if len(counts) > 1 else counts[0]
             rows.append((labels, [*cells, Cell(f"{span} of {len(points)}")]))
-        table.add_section(_heading(analysis, group), rows)
+        table.add_section(group if len(groups) > 1 else _heading(analysis, group), rows)
     return table
 
 

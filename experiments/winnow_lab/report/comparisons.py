@@ -18,7 +18,10 @@ class Comparison:
 
     @property
     def mean(self) -> Estimate | None:
-        return Estimate.of(geometric_mean(list(self.draws.values()))) if self.draws else None
+        return self.mean_over(list(self.draws))
+
+    def mean_over(self, points: list[Point]) -> Estimate | None:
+        return Estimate.of(geometric_mean([self.draws[point] for point in points])) if points else None
 
     @property
     def worst(self) -> Point | None:

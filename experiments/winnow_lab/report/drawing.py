@@ -145,8 +145,9 @@ def _draw_lines(canvas: Canvas, frame: _Frame, chart: Chart, panel: Panel) -> No
             canvas.segments((x, x), (low, high), color=color, linewidth=0.5)
         elif len(x):
             canvas.polygon(np.append(x, x[::-1]), np.append(low, high[::-1]), facecolors=color, alpha=0.15)
+    given: list[tuple[float, str]] = [*enumerate(chart.categories), *((x, str(x)) for x in chart.x_ticks)]
     # Axes with markers count megabytes or threads.
-    _draw_x_axis(canvas, frame, across, list(enumerate(chart.categories)) or across.ticks(integer=chart.markers))
+    _draw_x_axis(canvas, frame, across, given or across.ticks(integer=chart.markers))
     _draw_y_axis(canvas, frame, up)
 
 

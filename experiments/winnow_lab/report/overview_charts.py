@@ -45,17 +45,16 @@ def ratios_chart(analysis: Analysis) -> Chart:
 
 def suite_chart(analysis: Analysis) -> Chart:
     data = analysis.data
-    factors = sorted({point.heap_factor for point in data.plan.points if point.heap_factor})
+    factors = data.heap_factors
 
     def series(points: list[Point], config: str, metric: str, least: dict[str, float]) -> Series:
-        def overall(factor: float) -> Estimate | None:
-            members = [point for point in points if point.heap_factor == factor]
+        def overall(members: list[Point]) -> Estimate | None:
             known = [draws / least[point.workload] for point in members
                      if all(data.values(point, config, metric))
                      and (draws := analysis.mean_draws(point, config, metric)) is not None]
             return Estimate.of(geometric_mean(known)) if known and len(known) == len(members) else None
 
-        return [(index, overall(factor)) for index, factor in enumerate(factors)]
+        return list(enumerate(map(overall, data.by_heap_factor(points).values())))
 
     panels = []
     for metric in _SUITE_METRICS if len(factors) > 1 and len(data.plan.study.workloads) > 1 else ():

@@ -1,4 +1,5 @@
 """The figures and words that a paper's text quotes, by key. docs/reproducing.md lists the keys."""
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -50,13 +51,14 @@ def _study(data: Dataset) -> dict[str, str]:
     failures = [f"{count:,} {_OUTCOMES[outcome]}" for outcome, count in outcomes.most_common()]
     if missing := len(data.plan.runs) - len(data.results):
         failures.append(f"{missing:,} gave no result")
-    factors = sorted({point.heap_factor for point in data.plan.points if point.heap_factor})
+    timeouts = sorted({workload.timeout_s for workload in study.workloads.values()})
     heaps = sorted(point.heap_mb for point in data.plan.points if point.heap_mb)
     times = sorted(result.metrics["wall_ms"] / 1000 for result in data.results if result.ok)
     return {
         "runs": _count(len(data.plan.runs), "run"), "invocations": _count(study.invocations, "invocation"),
         "workloads": _count(len(study.workloads), "workload"), "failures": in_words(failures) or "none failed",
-        "heap-factors": in_words(f"{factor:g}" for factor in factors) or MISSING,
+        "heap-factors": in_words(f"{factor:g}" for factor in data.heap_factors) or MISSING,
+        "timeout": in_words((f"{timeout:g}" for timeout in timeouts), "or") + " s",
         "heaps": f"{heaps[0]:,} to {heaps[-1]:,} MB" if heaps else MISSING,
         "gc-threads": in_words(map(str, study.gc_threads)) or "the default number of",
         "flags": " ".join(_shared_flags(data)) or MISSING, "large-pause": f"{LARGE_PAUSE_MS} ms",
@@ -77,7 +79,7 @@ def _config(analysis: Analysis, name: str) -> dict[str, str]:
     flags = [flag for flag in data.plan.study.configs[name].flags if flag not in _shared_flags(data)]
     values = {"flags": " ".join(flags),
               "failed-points": f"{failed or 'none'} of the {_count(len(data.plan.points), 'point')}",
-              "version": jvm.release or MISSING, "commit": (jvm.commit or MISSING)[:10]}
+              "version": jvm.release or MISSING, "commit": re.sub(r"[0-9a-f]{30}\b", "", jvm.commit or MISSING)}
     if peers := next((ratio.baselines for ratio in data.plan.study.ratios if ratio.config == name), None):
         values["peers"] = {1: "", 2: "the better of "}.get(len(peers), "the best of ") + in_words(peers)
     limits = analysis.limits.get(name)
@@ -106,8 +108,10 @@ def _goals(found: list[Comparison]) -> str:
 
 def _comparison(data: Dataset, comparison: Comparison) -> dict[str, str]:
     mean, worst = comparison.mean, comparison.worst
+    by_heap = map(comparison.mean_over, data.by_heap_factor(list(comparison.draws)).values())
     return {"ratio": cell(mean, ratio_number).text, "estimate": str(cell(mean, ratio_number)),
             "words": " ".join(relation(mean)), "alone": relation(mean)[0],
+            "by-heap": in_words(cell(each, ratio_number).text for each in by_heap) or MISSING,
             "points": comparison.coverage, "worst": cell(comparison.at(worst), ratio_number).text,
             "worst-point": data.short_label(worst) if worst else "no point",
             "losses": f"{comparison.losses or 'none'} of {_count(len(comparison.draws), 'point')}"}

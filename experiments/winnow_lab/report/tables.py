@@ -10,6 +10,8 @@ from .projection import WORKER_COUNTS
 from .table import MISSING, Cell, Row, Table, cell
 
 _BMU_WINDOW_MS = 100
+_LIMITING_PHASE = ("The limiting phase has most of the critical path; 'other' is the part of a pause outside its named "
+                   "phases.")
 _LARGE_PAUSES = (f"A large pause has {LARGE_PAUSE_MS} ms of work or more, and its serial share is the work outside "
                  "parallel regions.")
 
@@ -81,15 +83,15 @@ def _limits(analysis: Analysis) -> Table:
                                 *map(Cell, serial)]))
     return Table("limits", "What limits the speed-up of pauses",
                  f"A projection, not a measurement: the geometric mean over the workloads of the speed-up from 1 to "
-                 f"{WORKER_COUNTS[-1]} GC threads. The limiting phase has most of the critical path. {_LARGE_PAUSES}",
+                 f"{WORKER_COUNTS[-1]} GC threads. {_LIMITING_PHASE} {_LARGE_PAUSES}",
                  ["Configuration"], ["Projected speed-up", "Limiting phase", "In workloads",
                                      "Serial share of large pauses: median (%)", "Greatest (%)"], rows)
 
 
 def _projection(analysis: Analysis) -> Table:
     table = Table("projection", "Projected speed-up of each workload's pauses",
-                  "The speed-ups, over one GC thread, are projections. The limiting phase is the one with most of the "
-                  f"critical path. {_LARGE_PAUSES}", ["Workload", "Configuration"],
+                  "The speed-ups, over one GC thread, are projections. "
+                  f"{_LIMITING_PHASE} {_LARGE_PAUSES}", ["Workload", "Configuration"],
                   ["Critical path (% of work)", "8 threads", "64 threads", "Limiting phase", "Its share (%)",
                    "Serial share of large pauses (%)"])
     previous = None
