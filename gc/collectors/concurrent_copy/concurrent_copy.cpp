@@ -50,6 +50,9 @@ class ConcurrentCopy final : public BlockCollector, private BackgroundWork {
         snapshot_(blocks_.kinds(), map_),
         relocation_(environment, blocks_, map_, pool_.size()) {
     install_barriers(CopyingBarriers({blocks_.kinds(), map_, relocation_}, snapshot_));
+    // The first cycle's page faults would hold up the mutators that share a processor with it.
+    if (environment.settings.pre_touch)
+      map_.clear({environment.heap.start, environment.heap.start + sizer_.capacity()});
     open_heap(Effort::kUsual, 0);
     plan_next_cycle(sizer_.capacity() / 8 * 3);
   }

@@ -1,5 +1,8 @@
 #include "gc/collectors/concurrent_copy/relocation.h"
 
+#include <array>
+#include <span>
+
 #include "gc/kit/forwarding.h"
 #include "gc/kit/root_storage.h"
 #include "gc/kit/slots.h"
@@ -26,6 +29,48 @@ constexpr size_t kLargestRefillingObject = 512;
         *reinterpret_cast<const volatile uint64_t*>(reinterpret_cast<const char*>(from) + offset);
   }
 }
+
+// The address from now on of an object that has been claimed.
+Object* moved(Object* object) {
+  const Header header(object->header_word().load(kAcquire));
+  return header.is_forwarded() ? forwardee(header) : object;
+}
+
+// Objects are visited in address order, but too sparsely for the processor to see it.
+void prefetch_beyond(const Object* object) { __builtin_prefetch(&object->field<char>(kKiB), 1); }
+
+// Heals slots, by the time that it is destroyed. It does so in batches, because each old header is a cache miss, and
+// a compare-and-swap would keep the next from overlapping with it.
+class SlotHealer {
+ public:
+  SlotHealer(BlockKinds kinds, const Host& host) : kinds_(kinds), referent_offset_(host.reference_layout().referent) {}
+  ~SlotHealer() { heal(); }
+
+  [[gnu::always_inline]] void add_slots(const Object* object, const Shape& shape) {
+    for_each_slot(object, shape, referent_offset_, [this](const Slot* slot) {
+      Object* target = Slot::decode_not_null(slot_bits(slot).load(kAcquire));
+      batch_[count_] = {slot, target};
+      count_ += is_condemned(kinds_[target]) ? 1 : 0;
+      if (count_ == batch_.size()) heal();
+    });
+  }
+
+ private:
+  // A failed swap means that a mutator has written the slot, and so has healed it.
+  void heal() {
+    const auto stale = std::span(batch_).first(std::exchange(count_, 0));
+    for (const auto& [slot, target] : stale) __builtin_prefetch(target);
+    for (const auto& [slot, target] : stale) {
+      Slot::Bits bits = Slot::encode_not_null(target);
+      slot_bits(slot).compare_exchange(bits, Slot::encode_not_null(moved(target)), kRelease);
+    }
+  }
+
+  const BlockKinds kinds_;
+  const uint32_t referent_offset_;
+  std::array<std::pair<const Slot*, Object*>, 128> batch_;
+  size_t count_ = 0;
+};
 
 }  // namespace
 
@@ -99,7 +144,10 @@ void Relocation::forward_roots(Thread& thread) {
 
 void Relocation::evacuate(uintptr_t from_block, unsigned worker) {
   Span& buffer = workers_[worker].buffer;
-  map_.for_each_object(from_block, [&](Object* object, const Shape& /*shape*/) { forward_condemned(object, buffer); });
+  map_.for_each_object(from_block, [&](Object* object, const Shape& /*shape*/) {
+    prefetch_beyond(object);
+    forward_condemned(object, buffer);
+  });
 }
 
 std::vector<uintptr_t> Relocation::close_to_space() {
@@ -114,45 +162,29 @@ std::vector<uintptr_t> Relocation::close_to_space() {
   return std::exchange(to_blocks_, {});
 }
 
-Object* Relocation::moved(Object* object) const {
-  if (!is_condemned(blocks_.kinds()[object])) return object;
-  const Header header(object->header_word().load(kAcquire));
-  return header.is_forwarded() ? forwardee(header) : object;
-}
-
-// A failed swap means that a mutator has written the slot, and so has healed it.
-void Relocation::update_object(const Object* object, const Shape& shape, uint32_t referent_offset) const {
-  const BlockKinds kinds = blocks_.kinds();
-  for_each_slot(object, shape, referent_offset, [&](const Slot* slot) {
-    Slot::Bits bits = slot_bits(slot).load(kAcquire);
-    Object* target = Slot::decode_not_null(bits);
-    if (is_condemned(kinds[target])) slot_bits(slot).compare_exchange(bits, Slot::encode(moved(target)), kRelease);
-  });
-}
-
 void Relocation::update_block(uintptr_t block) const {
   if (is_condemned(blocks_.kinds()[block]) && !has_kept_[block].load(kRelaxed)) return;
-  const uint32_t referent_offset = host_.reference_layout().referent;
+  SlotHealer healer(blocks_.kinds(), host_);
   map_.for_each_object(block, [&](const Object* object, const Shape& shape) {
-    if (!object->header().is_forwarded()) update_object(object, shape, referent_offset);
+    prefetch_beyond(object);
+    if (!object->header().is_forwarded()) healer.add_slots(object, shape);
   });
 }
 
 void Relocation::update_span(Span span) const {
-  const uint32_t referent_offset = host_.reference_layout().referent;
+  SlotHealer healer(blocks_.kinds(), host_);
   while (!span.empty() && Object::at(span.start)->header().bits() != 0) {
     const Object* object = Object::at(span.start);
     const Shape& shape = shape_of(object->header());
     span.start += object->size(shape);
-    update_object(object, shape, referent_offset);
+    healer.add_slots(object, shape);
   }
 }
 
 void Relocation::update_root_cells() const {
-  for (const RootStorage* set : all_root_sets()) {
-    set->for_each_chunk(
-        [this](RootChunk& chunk) { chunk.swap_cells([this](Object* object) { return moved(object); }); });
-  }
+  const auto update = [this](Object* object) { return is_condemned(blocks_.kinds()[object]) ? moved(object) : object; };
+  for (const RootStorage* set : all_root_sets())
+    set->for_each_chunk([&](RootChunk& chunk) { chunk.swap_cells(update); });
 }
 
 void Relocation::finish() {

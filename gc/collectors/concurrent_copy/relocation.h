@@ -60,8 +60,6 @@ class Relocation {
 
   Object* forward_condemned(Object* object, Span& buffer);
   Span acquire(size_t least, size_t most);
-  Object* moved(Object* object) const;
-  void update_object(const Object* object, const Shape& shape, uint32_t referent_offset) const;
 
   Host& host_;
   Blocks& blocks_;
