@@ -1,8 +1,8 @@
 #include "gc/collectors/immix/opportunistic_trace.h"
 
 #include "gc/kit/forwarding.h"
+#include "gc/kit/marking_visitor.h"
 #include "gc/kit/stress.h"
-#include "gc/kit/tracing_loop.h"
 #include "gc/telemetry/pause_record.h"
 #include "support/counter.h"
 
@@ -40,45 +40,29 @@ class OpportunisticTrace::Worker final : public TraceWorker {
 
  private:
   // An entry is an object that stays, or else a tagged slot that leads into a candidate.
-  struct Visitor {
+  struct Visitor : MarkingVisitor<MarkingScope::kOldOnly> {
     [[gnu::always_inline]] Step step(const Slot* slot, Object* target) const {
       return {is_condemned(kinds[target]) ? reinterpret_cast<uintptr_t>(slot) | kSlotTag
                                           : reinterpret_cast<uintptr_t>(target),
               target};
     }
 
-    [[gnu::always_inline]] bool wants(const Slot* /*slot*/, const Object* target) const {
-      const BlockKind kind = kinds[target];
-      return kind != BlockKind::kFree && kind != BlockKind::kYoung;
-    }
-
     [[gnu::always_inline]] static Object* target(uintptr_t entry) {
       return (entry & kSlotTag) == 0 ? Object::at(entry) : read_slot(reinterpret_cast<Slot*>(entry - kSlotTag));
     }
 
-    [[gnu::always_inline]] void prefetch(const Object* object) const {
-      prefetch_object(object->address());
-      __builtin_prefetch(&map.word(object->address()), 1);
-    }
-
     [[gnu::always_inline]] Claimed visit(Step step) const {
       auto [entry, object] = step;
-      if ((entry & kSlotTag) != 0) {
-        const Claimed claimed = is_condemned(kinds[object]) ? worker.evacuate(object) : Claimed{};
-        write_slot(reinterpret_cast<Slot*>(entry - kSlotTag), object);
-        return claimed;
-      }
-      if (map.test(entry)) return {};
-      const Shape& shape = shape_of(object->header());
-      return map.mark(entry, object->size(shape), worker.alone) ? Claimed{object, &shape} : Claimed{};
+      if ((entry & kSlotTag) == 0) return MarkingVisitor::visit(step);
+      const Claimed claimed = is_condemned(kinds[object]) ? worker.evacuate(object) : Claimed{};
+      write_slot(reinterpret_cast<Slot*>(entry - kSlotTag), object);
+      return claimed;
     }
 
     Worker& worker;
-    const LiveMap& map;
-    BlockKinds kinds;
   };
 
-  Visitor visitor() { return {*this, trace_.map_, trace_.blocks_.kinds()}; }
+  Visitor visitor() { return {{trace_.map_, trace_.blocks_.kinds(), alone}, *this}; }
 
   // Sets `object` to its address from now on.
   [[gnu::always_inline]] Claimed evacuate(Object*& object) {
