@@ -27,6 +27,7 @@ class Meter {
   // The thread's CPU time after `counted` goes to its first activity.
   Meter(Activity activity, Nanoseconds counted) : activity_(activity), last_{.cpu = counted} {
     WINNOW_CHECK(pthread_getcpuclockid(thread_, &clock_) == 0);
+    add_earlier_cpu_time(costs_[static_cast<size_t>(activity)].events, thread_cpu_time() - counted);
   }
 
   void switch_to(Activity activity) {
@@ -117,7 +118,9 @@ void set_measuring(bool is_wanted) {
   if (!is_wanted || std::exchange(has_started, true)) return;
   // The launcher's first thread has loaded the VM, and will never attach.
   const Nanoseconds own = thread_cpu_time();
-  meters().of_dead[static_cast<size_t>(Activity::kMutator)].cpu += process_cpu_time() - own;
+  Cost& launcher = meters().of_dead[static_cast<size_t>(Activity::kMutator)];
+  launcher.cpu = process_cpu_time() - own;
+  add_earlier_cpu_time(launcher.events, launcher.cpu);
 }
 bool is_measuring() { return measuring.load(kRelaxed); }
 Nanoseconds measured_cpu_time() { return is_measuring() ? thread_cpu_time() : 0; }

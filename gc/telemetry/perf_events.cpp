@@ -97,6 +97,13 @@ std::vector<PerfEvent> perf_events() {
   return events;
 }
 
+void add_earlier_cpu_time(std::span<int64_t, kMostPerfEvents> counts, int64_t nanoseconds) {
+  for (size_t index = 0; index < encoded_events().size(); ++index) {
+    const perf_event_attr& event = encoded_events()[index].attributes;
+    if (event.type == PERF_TYPE_SOFTWARE && event.config == PERF_COUNT_SW_TASK_CLOCK) counts[index] += nanoseconds;
+  }
+}
+
 PerfCounters::PerfCounters() {
   for (const Encoded& event : encoded_events()) {
     const int descriptor = open_counter(event.attributes);

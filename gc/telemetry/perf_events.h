@@ -21,6 +21,8 @@ struct PerfEvent {
 // Reads the option, and ends the run if this machine cannot count one of its events.
 void configure_perf_events();
 std::vector<PerfEvent> perf_events();
+// Adds CPU time that was spent before there was a counter to the events that count just that, such as task-clock.
+void add_earlier_cpu_time(std::span<int64_t, kMostPerfEvents> counts, int64_t nanoseconds);
 
 // Counts every event for the thread that made it. Any thread may read it.
 class PerfCounters {

@@ -160,7 +160,7 @@ public class Measured {
         for (String name : List.of("plain", "quote \" \\ \t", "\u00e9\u00e9\u00e9\u00e9\u00e9\u00e9\u00e9\u00e9\u00e9")) {
             threads.add(new Thread(() -> {
                 Node[] kept = new Node[40];
-                for (int i = Integer.getInteger("trees", 5000); i > 0; i--) {
+                for (int i = 0; i < 5000; i++) {
                     kept[i % kept.length] = tree(12);
                 }
             }, name));
