@@ -1,6 +1,7 @@
 """Finds out what JVM a configuration starts, and how to make it report its pauses."""
 import os
 import re
+import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -83,7 +84,7 @@ def _ask(config: Config, *arguments: str) -> str:
 
 
 def describe_checkout(checkout: Path) -> str | None:
-    if not (checkout / ".git").exists():
+    if not (checkout / ".git").exists() or not shutil.which("git"):
         return None
     described = subprocess.run(["git", "--no-optional-locks", "describe", "--always", "--dirty", "--abbrev=40"],
                                cwd=checkout, capture_output=True, text=True)

@@ -8,6 +8,7 @@ import pytest
 
 from lab_support import BUILD, REPOSITORY, wait_until
 from winnow_lab.errors import LabError
+from winnow_lab.jvm import describe_checkout
 from winnow_lab.provenance import InputGuard, hash_input
 
 TWO_CONFIGS = """
@@ -43,6 +44,12 @@ def test_only_large_pauses_count_towards_the_serial_share(lab):
 def test_a_compute_node_needs_only_the_standard_library():
     done = subprocess.run([sys.executable, "-S", "-c", "import winnow_lab.slurm_task"], cwd=REPOSITORY / "experiments")
     assert done.returncode == 0
+
+
+def test_a_checkout_on_a_machine_without_git_has_no_commit(tmp_path, monkeypatch):
+    (tmp_path / ".git").mkdir()
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert describe_checkout(tmp_path) is None
 
 
 def test_peak_memory_leaves_out_the_memory_of_the_lab(lab):
