@@ -16,7 +16,9 @@ _KEPT_OUTPUT = 8000
 
 
 def measure(supervisor: Supervisor, run: Run, workload: Workload, config: Config, jvm: Jvm) -> Result:
-    launch = [*config.wrapper, config.java, *_sizing_flags(run.point), *config.flags]
+    # Rhino, Xalan and Clojure lose the error in a handler, and then fail in ways that do not name it.
+    full_heap_flags = ["-XX:+ExitOnOutOfMemoryError"] if workload.bundled else []
+    launch = [*config.wrapper, config.java, *_sizing_flags(run.point), *full_heap_flags, *config.flags]
     program = [argument.replace(THREADS_PLACEHOLDER, str(run.point.threads)) for argument in workload.java_args]
     machine = describe_machine()
     with tempfile.TemporaryDirectory(prefix="winnow-lab-") as scratch:

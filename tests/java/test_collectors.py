@@ -15,7 +15,7 @@ import pytest
 import test_conformance as conformance
 from java_support import TIERS, collector_programs, collectors, launcher, run
 from test_workloads import JAR
-from trees import BUILD
+from trees import BUILD, HOTSPOT_HOME
 
 CONCURRENT = ("cms", "region")
 CYCLES_ON_REQUEST = "-XX:+ExplicitGCInvokesConcurrent"
@@ -84,9 +84,11 @@ def test_a_heap_that_is_too_small_is_soon_out_of_memory(collector: str, workload
     assert 0 < finished.figures["gc"]["count"] < 300
 
 
-@pytest.mark.parametrize("heap", ["5m", "7m"])
-def test_rhino_does_not_hide_a_full_heap(heap: str) -> None:
-    assert "java.lang.OutOfMemoryError" in winnow("region", f"-Xmx{heap}", "-jar", JAR, "rhino", status=1).stderr
+def test_exit_on_out_of_memory_is_as_on_hotspot() -> None:
+    ours, theirs = (run(java, "-XX:+ExitOnOutOfMemoryError", "-Xmx12m", "-jar", JAR, "list")
+                    for java in (launcher(BUILD), HOTSPOT_HOME / "bin/java"))
+    assert (ours.returncode, ours.stdout) == (theirs.returncode, theirs.stdout)
+    assert "OutOfMemoryError" in ours.stdout
 
 
 def test_one_huge_array_is_shared_among_workers(collector: str) -> None:

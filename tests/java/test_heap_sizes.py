@@ -57,7 +57,7 @@ def start(command: list[str | Path], folder: Path) -> tuple[int | None, str, str
 
 def attempt(name: str, collector: str, heap_mb: int, *flags: str) -> Run:
     source = SOURCES.get(name)
-    arguments: list[str | Path] = ["-jar", JAR, "-s", "small", name]
+    arguments: list[str | Path] = ["-XX:+ExitOnOutOfMemoryError", "-jar", JAR, "-s", "small", name]
     if source is not None:
         arguments = [*conformance.setting(source, "winnow-flags"), *conformance.command_line(source, False)]
     with tempfile.TemporaryDirectory() as folder:

@@ -276,6 +276,19 @@ def test_warm_up_stays_out_of_the_figures_on_winnow(lab):
     assert 0 < critical_path <= work
 
 
+def test_an_application_that_hides_a_full_heap_is_out_of_memory(lab):
+    lab.run(f"""
+        invocations = 1
+        heap_mb = [4]
+        size = "small"
+        [configs.region]
+        java_home = '{BUILD / "jdk"}'
+        flags = ["-XX:GC=region"]
+        [workloads.clojure]
+        """)
+    assert [result.outcome for result in lab.results()] == ["oom"]
+
+
 def test_the_built_launcher_compares_collectors_of_hotspot():
     done = subprocess.run([BUILD / "bin/winnow-lab", "compare", "--hotspot", "parallel,z", "--heap", "24",
                            "--invocations", "1", "--workloads", "list", "--size", "small"],

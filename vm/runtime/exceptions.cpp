@@ -1,6 +1,10 @@
 #include "vm/runtime/exceptions.h"
 
+#include <cstdio>
+#include <cstdlib>
+
 #include "support/check.h"
+#include "support/options.h"
 #include "vm/classfile/names.h"
 #include "vm/jdk/boot_names.h"
 #include "vm/jdk/stack_traces.h"
@@ -12,6 +16,8 @@
 
 namespace winnow::vm {
 namespace {
+
+Option<bool> exit_on_out_of_memory{"ExitOnOutOfMemoryError", false, "Exit with status 3 at the first OutOfMemoryError"};
 
 BootClass out_of_memory_class{"java/lang/OutOfMemoryError"};
 BootClass stack_overflow_class{"java/lang/StackOverflowError"};
@@ -114,6 +120,11 @@ void raise_stack_overflow(JavaThread& thread) {
 
 void raise_out_of_memory(JavaThread& thread, std::string_view message) {
   if (shared_out_of_memory == nullptr) exit_with_error(fmt::format("Too little memory to start the VM: {}", message));
+  if (*exit_on_out_of_memory) {
+    fmt::print("Terminating due to java.lang.OutOfMemoryError: {}\n", message);
+    std::fflush(nullptr);
+    std::_Exit(3);
+  }
   const HandleScope scope(thread);
   thread.take_exception();
   Object* error = message == kHeapIsFull ? take_spare_error(thread) : nullptr;

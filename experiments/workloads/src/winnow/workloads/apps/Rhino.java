@@ -1,9 +1,7 @@
 package winnow.workloads.apps;
 
 import java.io.IOException;
-import org.mozilla.javascript.Callable;
 import org.mozilla.javascript.Context;
-import org.mozilla.javascript.ContextFactory;
 import org.mozilla.javascript.Scriptable;
 import winnow.workloads.Digest;
 import winnow.workloads.Resources;
@@ -16,25 +14,6 @@ public final class Rhino implements Workload {
     /** At higher levels, Rhino 1.7.14 miscompiles the script into an endless recursion. */
     private static final int COMPILED = 0;
 
-    /**
-     * An error that strikes Rhino's interpreter as it unwinds leaves a frame open. Rhino then throws an
-     * IllegalStateException with no cause in its place, which would hide that the heap was too small.
-     */
-    private static final class Contexts extends ContextFactory {
-        OutOfMemoryError outOfMemory;
-
-        @Override
-        protected Object doTopCall(Callable code, Context context, Scriptable scope, Scriptable self, Object[] args) {
-            try {
-                return super.doTopCall(code, context, scope, self, args);
-            } catch (OutOfMemoryError e) {
-                outOfMemory = e;
-                throw e;
-            }
-        }
-    }
-
-    private final Contexts contexts = new Contexts();
     private final String script;
 
     public Rhino(Setup setup) throws IOException {
@@ -48,15 +27,10 @@ public final class Rhino implements Workload {
     }
 
     private String evaluate(int optimizationLevel) {
-        try (Context context = contexts.enterContext()) {
+        try (Context context = Context.enter()) {
             context.setOptimizationLevel(optimizationLevel);
             Scriptable scope = context.initStandardObjects();
             return Context.toString(context.evaluateString(scope, script, "spreadsheet.js", 1, null));
-        } catch (IllegalStateException e) {
-            if (contexts.outOfMemory != null) {
-                throw contexts.outOfMemory;
-            }
-            throw e;
         }
     }
 }
