@@ -29,7 +29,10 @@ class Plan:
     def from_json(fields: dict[str, Any]) -> "Plan":
         nested: dict[str, Any] = {"study": Study.from_json(fields["study"]),
                                   "jvms": {name: Jvm(**jvm) for name, jvm in fields["jvms"].items()}}
-        return Plan(**fields | nested)
+        plan = Plan(**fields | nested)
+        if not plan.runs:
+            raise ValueError("it plans no run")
+        return plan
 
     @functools.cached_property
     def points(self) -> list[Point]:

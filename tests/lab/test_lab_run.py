@@ -162,6 +162,9 @@ def test_damaged_and_newer_files_are_refused_by_name(lab):
     assert "000001.json is in format 99" in lab("status", lab.out).err
     file.write_text('{"form')
     assert "000001.json is damaged" in lab("status", lab.out).err
+    plan = lab.out / "plan.json"
+    plan.write_text(plan.read_text().replace('"invocations": 2', '"invocations": "two"'))
+    assert "plan.json is damaged" in lab("status", lab.out).err
     assert "holds no study" in lab("report", lab.root).err
 
 
