@@ -9,6 +9,8 @@
 STUDY ?= ../../experiments/studies/collectors.toml
 LAB ?= $(firstword $(wildcard ../../build/bin/winnow-lab) winnow-lab)
 RESULTS ?= build/rerun
+# Status 1 says that some runs failed, as by thrashing until the time-out. The paper reports those.
+FAILED_RUNS_ARE_RESULTS = || test $$? = 1
 
 build/paper.pdf: paper.tex references.bib build/stored/results/report.html
 	latexmk -pdf -g -silent -halt-on-error -outdir=build paper.tex
@@ -18,7 +20,7 @@ build/stored/results/report.html: results.tar.xz
 	"$(LAB)" reproduce $< --out build/stored
 
 rerun:
-	"$(LAB)" run "$(STUDY)" --out "$(RESULTS)" $(OPTIONS)
+	"$(LAB)" run "$(STUDY)" --out "$(RESULTS)" $(OPTIONS) $(FAILED_RUNS_ARE_RESULTS)
 	$(MAKE) store
 
 store:
@@ -26,7 +28,7 @@ store:
 	$(MAKE)
 
 check:
-	"$(LAB)" reproduce results.tar.xz --out build/check --rerun $(OPTIONS)
+	"$(LAB)" reproduce results.tar.xz --out build/check --rerun $(OPTIONS) $(FAILED_RUNS_ARE_RESULTS)
 
 clean:
 	rm -rf build
