@@ -16,15 +16,19 @@ void poll_until_stage(Mutator& thread, Stage stage) {
 class OneCycle {
  public:
   OneCycle()
-      : thread_([] {
+      : thread_([this] {
           Mutator thread;
           collect(thread, Request::kExplicit);
+          has_ended_.store(true, kRelaxed);
         }) {}
   ~OneCycle() {
     while_safe([this] { thread_.join(); });
   }
 
+  bool has_ended() const { return has_ended_.load(kRelaxed); }
+
  private:
+  Atomic<bool> has_ended_;
   std::thread thread_;
 };
 
@@ -107,7 +111,7 @@ TEST(ConcurrentCopy, AThreadCannotHideAnObjectBeforeItsScan) {
   }
 }
 
-TEST(ConcurrentCopy, WeakLoadsGiveNullFromTheFlipOn) {
+void load_weakly_after_flip(bool& has_seen_clearing) {
   constexpr uint32_t kCount = 50000;
   MockHost host(
       {"GC=concurrent-copy", "+ExplicitGCInvokesConcurrent", "-VerifyHeap", "MaxHeapSize=32m", "InitialHeapSize=32m"});
@@ -124,7 +128,8 @@ TEST(ConcurrentCopy, WeakLoadsGiveNullFromTheFlipOn) {
   store_root(main, cell, std::exchange(main.registers[0], nullptr));
   {
     const OneCycle cycle;
-    poll_until_stage(main, Stage::kClearing);
+    while (stage_of(main) != Stage::kClearing && !cycle.has_ended()) main.poll();
+    has_seen_clearing = stage_of(main) == Stage::kClearing;
     EXPECT_EQ(load_weak_root(main, cell), nullptr);
     for (uint32_t index = 0; index < kCount; ++index) {
       const Object* referent = load_weak(main, load(main, main.registers[1], slot_offset(index)), kReferent);
@@ -135,6 +140,13 @@ TEST(ConcurrentCopy, WeakLoadsGiveNullFromTheFlipOn) {
   for (; const Object* reference = take_pending_reference(main); ++pending) ASSERT_EQ(id_of(reference) % 2, 1);
   EXPECT_EQ(pending, kCount / 2);
   EXPECT_TRUE(is_cleared(cell));
+}
+
+// A thread that is slow to wake from the flip sleeps through the clearing.
+TEST(ConcurrentCopy, WeakLoadsGiveNullFromTheFlipOn) {
+  bool has_seen_clearing = false;
+  for (int attempt = 0; attempt < 500 && !has_seen_clearing; ++attempt) load_weakly_after_flip(has_seen_clearing);
+  EXPECT_TRUE(has_seen_clearing);
 }
 
 }  // namespace
