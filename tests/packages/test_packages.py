@@ -97,7 +97,9 @@ def test_the_tarball_needs_only_what_the_manual_says(tarball: User) -> None:
 
 
 @pytest.mark.parametrize("name", re.findall(r"^(\w+) +apps .*\s+/usr/", CATALOG, re.MULTILINE))
-def test_the_tarball_carries_the_application(tarball: User, name: str) -> None:
+def test_the_tarball_carries_the_application(tarball: User, name: str, pytestconfig: pytest.Config) -> None:
+    if name != "fop" and not pytestconfig.getoption("--full"):  # it has the most jars
+        pytest.skip("only under --full")
     log = tarball("winnow", "-verbose:class", "-jar", tarball.prefix / WORKLOADS, "-s", "small", name)
     assert "PASSED" in log and "/applications/" in log and "/usr/share/" not in log
 
