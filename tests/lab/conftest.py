@@ -1,4 +1,3 @@
-"""WINNOW_BUILD names the build folder whose workloads.jar is tested, if that is not build/."""
 import pytest
 
 from lab_support import Lab

@@ -1,8 +1,6 @@
 """An installation of the lab whose Winnow is fake_java.py, and whose HotSpot and workloads are real."""
 import csv
 import json
-import os
-import re
 import shutil
 import subprocess
 import sys
@@ -10,15 +8,14 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-REPOSITORY = Path(__file__).resolve().parents[2]
+from trees import BUILD, HOTSPOT_HOME as HOTSPOT, ROOT as REPOSITORY
+
 sys.path.insert(0, str(REPOSITORY / "experiments"))
 
 from winnow_lab.cli import main  # noqa: E402
 from winnow_lab.folder import ResultFolder  # noqa: E402
 from winnow_lab.installation import Installation  # noqa: E402
 
-BUILD = Path(os.environ.get("WINNOW_BUILD", REPOSITORY / "build")).absolute()
-HOTSPOT = Path(re.search(r"^WINNOW_JDK:\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)[1])
 WORKLOADS_JAR = Installation(BUILD, HOTSPOT).workloads_jar
 
 _LAUNCHER = """
