@@ -5,7 +5,8 @@ set(java_home ${PROJECT_BINARY_DIR}/jdk)
 install(DIRECTORY ${java_home} DESTINATION ${private} USE_SOURCE_PERMISSIONS REGEX "/jdk/lib/wide$" EXCLUDE)
 file(CREATE_LINK ../${private}/jdk/bin/java ${CMAKE_CURRENT_BINARY_DIR}/winnow SYMBOLIC)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/winnow DESTINATION bin)
-install(PROGRAMS ${PROJECT_BINARY_DIR}/tests/unit/gc_tests DESTINATION ${private} OPTIONAL)
+install(PROGRAMS ${PROJECT_BINARY_DIR}/tests/unit/gc_tests ${PROJECT_BINARY_DIR}/tests/model/gc_replay
+        DESTINATION ${private} OPTIONAL)
 
 install(DIRECTORY ${PROJECT_BINARY_DIR}/include/winnow DESTINATION include)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/cmake/Winnow DESTINATION lib/cmake)
@@ -39,7 +40,7 @@ if(WINNOW_BOTH_WIDTHS AND NOT WINNOW_WIDE_REFS)
     list(APPEND settings "-D${name}:STRING=${${name}}")
   endforeach()
   include(ExternalProject)
-  ExternalProject_Add(wide_vm SOURCE_DIR ${PROJECT_SOURCE_DIR} BINARY_DIR ${wide_tree} DEPENDS jvm gc_tests
+  ExternalProject_Add(wide_vm SOURCE_DIR ${PROJECT_SOURCE_DIR} BINARY_DIR ${wide_tree} DEPENDS jvm gc_tests gc_replay
                       CMAKE_CACHE_ARGS ${settings} "-DCMAKE_PREFIX_PATH:STRING=${CMAKE_PREFIX_PATH}"
                       BUILD_COMMAND ${CMAKE_COMMAND} --build . --target jvm gc_tests BUILD_ALWAYS ON
                       USES_TERMINAL_BUILD ON INSTALL_COMMAND "")

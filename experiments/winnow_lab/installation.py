@@ -62,8 +62,16 @@ class Installation:
     def cmake_package(self) -> Path:
         return self.build / "lib" / "cmake" / "Winnow"
 
+    @property
+    def has_second_width(self) -> bool:
+        return (self.winnow_home / "lib" / "wide").exists()
+
+    @property
+    def mock_host_replay(self) -> Path:
+        return self.build / ("tests/model" if self.is_build_tree else _INSTALLED) / "gc_replay"
+
     def mock_host_tests(self, is_wide: bool) -> Path:
-        is_second = is_wide and (self.winnow_home / "lib" / "wide").exists()
+        is_second = is_wide and self.has_second_width
         if self.is_build_tree:
             return self.build / ("wide" if is_second else "") / "tests" / "unit" / "gc_tests"
         return self.build / _INSTALLED / ("gc_tests-wide" if is_second else "gc_tests")

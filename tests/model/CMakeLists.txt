@@ -1,13 +1,44 @@
-# The exhaustive check of threads/ (explorer.h). It compiles the real sources again, with schedule points.
+# Two test schedulers, which run the real sources compiled again with schedule points.
 set(root ${PROJECT_SOURCE_DIR})
-file(GLOB sources CONFIGURE_DEPENDS *.cpp ${root}/threads/*.cpp)
+
+function(scheduled_objects name)
+  add_library(${name} OBJECT ${ARGN})
+  target_compile_definitions(${name} PUBLIC WINNOW_TEST_SCHEDULER)
+  target_link_libraries(${name} PUBLIC fmt::fmt)
+  # clang-tidy sees these sources once, in their own layer.
+  set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endfunction()
+
+file(GLOB sources CONFIGURE_DEPENDS ${root}/threads/*.cpp)
+scheduled_objects(scheduled_threads ${sources})
+
+# The seeded one (replay/scheduler.h). Only the code that collectors race in is compiled again.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${root}/gc/api/*.cpp ${root}/gc/kit/*.cpp ${root}/gc/collectors/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/task_arena.cpp$")
+scheduled_objects(scheduled_gc ${sources} ${root}/tests/unit/gc/mock_host.cpp ${root}/tests/unit/gc/random_mutator.cpp)
+find_package(GTest REQUIRED)
+target_link_libraries(scheduled_gc PRIVATE GTest::gtest)
+target_compile_options(scheduled_gc PRIVATE -O1)
+
+find_package(ZLIB REQUIRED)
+file(GLOB sources CONFIGURE_DEPENDS replay/*.cpp)
+add_executable(gc_replay ${sources} simulated_futex.cpp $<TARGET_OBJECTS:winnow_memory_archive>
+               "$<FILTER:$<TARGET_OBJECTS:winnow_support_archive>,EXCLUDE,/futex.cpp.o$>"
+               "$<FILTER:$<TARGET_OBJECTS:winnow_gc_archive>,EXCLUDE,winnow_gc_archive.dir/.?/?(api|kit|collectors)/>")
+target_link_libraries(gc_replay PRIVATE scheduled_gc scheduled_threads ZLIB::ZLIB system::pfm ${NUMA_LIBRARY})
+# Like gc_tests, it loads plug-ins and is installed beside the JDK folder.
+set_target_properties(gc_replay PROPERTIES ENABLE_EXPORTS ON INSTALL_RPATH "$ORIGIN/jdk/lib/bundled")
+add_test(NAME gc_replay COMMAND gc_replay 1 4)
+add_test(NAME gc_replay_long COMMAND gc_replay 5 100 CONFIGURATIONS Full)
+
+# The exhaustive one (explorer.h).
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 foreach(name memory/fast_path_recorder memory/low_space support/check support/counter support/options support/text)
   list(APPEND sources ${root}/${name}.cpp)
 endforeach()
 winnow_find_library(xxhash xxhash.h)
 add_library(model_library STATIC ${sources})
-target_compile_definitions(model_library PUBLIC WINNOW_TEST_SCHEDULER)
-target_link_libraries(model_library PUBLIC fmt::fmt system::xxhash)
+target_link_libraries(model_library PUBLIC scheduled_threads system::xxhash)
 # Lazy binding would write to the globals, which are part of the state.
 target_link_options(model_library PUBLIC -Wl,-z,now)
 

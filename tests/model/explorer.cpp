@@ -20,7 +20,6 @@
 #include "support/bits.h"
 #include "support/check.h"
 #include "support/counter.h"
-#include "support/futex.h"
 
 // The linker's bounds of this program's globals.
 extern "C" char data_start[], end[];
@@ -34,9 +33,8 @@ using Bytes = std::span<char>;
 struct Status {
   bool started;
   bool finished;
-  int choices = 1;    // ways in which its next step can go
-  const void* futex;  // the word that it sleeps on
-  bool may_time_out;
+  int choices = 1;                // ways in which its next step can go
+  Sleep sleep;                    // any deadline may pass at once
   bool (*is_ready)(const void*);  // what it awaits
   const void* argument;
   std::array<char, 32> thread_locals;
@@ -137,21 +135,6 @@ void learn_from_last_access() {
   asm volatile("" : : "r"(dead.data()) : "memory");
 }
 
-// Spills the callee-saved registers, so that the stack alone says where the thread is.
-[[gnu::noinline]] void suspend() {
-  __builtin_unwind_init();
-  switch_to_scheduler();
-  asm volatile("");
-}
-
-// Yields, and then returns each number below `count` in a different branch of the search.
-int choose(int count) {
-  self().choices = count;
-  suspend();
-  self().choices = 1;
-  return search->choice;
-}
-
 void run_body() {
   search->body(search->running);
   self().finished = true;
@@ -177,7 +160,7 @@ void step(int thread, int choice) {
 }
 
 bool can_run(const Status& status) {
-  if (status.finished || (status.futex != nullptr && !status.may_time_out)) return false;
+  if (status.finished || (status.sleep.word != nullptr && status.sleep.deadline == kNoDeadline)) return false;
   return status.is_ready == nullptr || status.is_ready(status.argument);
 }
 
@@ -249,6 +232,25 @@ void deallocate(void* memory, size_t size) {
 
 }  // namespace
 
+int thread_count() { return kThreads; }
+Sleep& sleep_of(int thread) { return statuses[thread].sleep; }
+Sleep& own_sleep() { return self().sleep; }
+
+// Spills the callee-saved registers, so that the stack alone says where the thread is.
+[[gnu::noinline]] void suspend() {
+  __builtin_unwind_init();
+  switch_to_scheduler();
+  asm volatile("");
+}
+
+// Yields, and then returns each number below `count` in a different branch of the search.
+int choose(int count) {
+  self().choices = count;
+  suspend();
+  self().choices = 1;
+  return search->choice;
+}
+
 void add_state(void* start, size_t size) { search->regions.emplace_back(static_cast<char*>(start), size); }
 void add_shared(const void* address) { location_at(address) = {.address = address, .accessors = ~0U, .changes = true}; }
 
@@ -313,37 +315,10 @@ size_t explore(void (*set_up)(), void (*body)(int), void (*at_end)()) {
 // What the code under test sees of the kernel.
 namespace winnow {
 
-using model::statuses;
-
 void schedule_point(const void* location, unsigned size) {
   const bool yields = model::begin_access(location, size);
   model::wipe_dead_stack();
   if (yields) model::suspend();
-}
-
-bool futex_wait(const Atomic<uint32_t>& word, uint32_t expected, Nanoseconds deadline) {
-  if (word.load(kRelaxed) != expected) return true;
-  model::self().futex = &word;
-  model::self().may_time_out = deadline != kNoDeadline;
-  model::suspend();
-  model::self().may_time_out = false;
-  return std::exchange(model::self().futex, nullptr) == nullptr;
-}
-
-void futex_wake_one(const Atomic<uint32_t>& word) {
-  model::yield();
-  const auto sleepers = std::ranges::count(statuses, &word, &model::Status::futex);
-  int to_skip = sleepers > 1 ? model::choose(sleepers) : 0;
-  for (model::Status& status : statuses) {
-    if (status.futex == &word && to_skip-- == 0) status.futex = nullptr;
-  }
-}
-
-void futex_wake_all(const Atomic<uint32_t>& word) {
-  model::yield();
-  for (model::Status& status : statuses) {
-    if (status.futex == &word) status.futex = nullptr;
-  }
 }
 
 bool spinning_can_help() { return false; }

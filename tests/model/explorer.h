@@ -13,6 +13,8 @@
 
 #include <cstddef>
 
+#include "tests/model/simulated_futex.h"
+
 namespace winnow::model {
 
 constexpr int kThreads = 3;
@@ -24,8 +26,6 @@ void add_shared(const void* address);
 
 // For the threads. Each runs alone, in turn, until it calls this.
 void start_interleaving();
-// Lets other threads run, as an atomic access would.
-void yield();
 // Stands for a loop that changes nothing until `is_ready(argument)`.
 void await(bool (*is_ready)(const void*), const void* argument);
 void require(bool condition, const char* violation);

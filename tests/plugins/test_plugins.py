@@ -87,6 +87,30 @@ def test_a_broken_barrier_is_named_and_can_be_repeated(tmp_path: Path) -> None:
     assert "unremembered" in run("sh", "-c", command, cwd=tmp_path, status=None)
 
 
+# The barrier logs to one list for all threads, and two of them can claim the same place in it.
+RACING_BARRIER = [
+    ("struct MyBarriers :", "Slot* shared_log[1 << 22];\nSlot** log_top = shared_log;\n\nstruct MyBarriers :"),
+    ("Remembered::Buffer::log(ops, remembered, slot);", """
+        const Word top = ops.load64(reinterpret_cast<uintptr_t>(&log_top));
+        ops.store64(top, slot);
+        ops.store64(reinterpret_cast<uintptr_t>(&log_top), top + sizeof(Slot*));"""),
+    ("world) override {", "world) override {\nremembered_.consume({shared_log, std::exchange(log_top, shared_log)});"),
+]
+
+
+def test_a_planted_race_is_found_and_repeats_from_its_seed(tmp_path: Path) -> None:
+    plugin = build(tmp_path, "racing", [*tutorial_edits(), *RACING_BARRIER])
+    output = run(LAB, "check-collector", plugin, "--only", "replay", cwd=tmp_path, status=1)
+    assert "an old slot holds a young object unremembered" in output
+    repeats = [run("sh", "-c", output.split("To repeat it:\n")[1], cwd=tmp_path, status=1) for _ in range(3)]
+    endings = {re.search(r"^FAILED .* schedule .*", repeat, re.M)[0] for repeat in repeats}
+    assert len(endings) == 1 and " 1 mutators" not in endings.pop()
+    assert all("unremembered" in repeat for repeat in repeats)
+    # With no switch inside the barrier, the same seed passes: the fault is the race, and nothing else.
+    command = repeats[0].split("To repeat it:\n")[1]
+    assert "PASSED" in run("sh", "-c", command.replace("-scheduled.so", ".so"), cwd=tmp_path)
+
+
 def test_a_study_names_a_plugin_by_a_relative_path(tutorial: Path, folder: Path, tmp_path: Path) -> None:
     (folder / "study.toml").write_text('invocations = 1\nsize = "small"\nheap_mb = [32]\n[workloads.trees]\n'
                                        '[configs.mine]\nflags = ["-XX:GC=mygc/build/libmygc.so"]\n')

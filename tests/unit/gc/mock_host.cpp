@@ -5,6 +5,7 @@
 #include <new>
 
 #include "gc/api/plugin.h"
+#include "gc/kit/settings.h"
 #include "support/check.h"
 #include "support/counter.h"
 #include "support/options.h"
@@ -112,6 +113,9 @@ MockHost::MockHost(const std::vector<std::string>& options)
             .final = reference("Final", Strength::kFinal),
             .phantom = reference("Phantom", Strength::kPhantom)};
   apply_options(kDefaults);
+  // These are set whatever the collector, so a warning that it has no use for them would only be noise.
+  obey_options(
+      {"NewSize", "MaxNewSize", "MaxTenuringThreshold", "ConcGCThreads", "StickyMarks", "ExplicitGCInvokesConcurrent"});
   apply_options(options);
   create_heap(*this);
 }

@@ -276,6 +276,23 @@ class RandomMutator : public Mutator {
 
 }  // namespace
 
+Trial stress_trial(uint64_t seed, FunctionRef<int(std::initializer_list<int>)> pick) {
+  const unsigned threads = pick({1, 2, 4});
+  const int workers = pick({1, 2, 8});
+  return {.options = {fmt::format("MaxHeapSize={}m", pick({4, 8, 24})), "InitialHeapSize=3m",
+                      fmt::format("ParallelGCThreads={}", workers),
+                      fmt::format("ConcGCThreads={}", std::min(workers, pick({1, 3}))),
+                      fmt::format("MaxTenuringThreshold={}", pick({0, 1, 15})),
+                      fmt::format("HeapBaseMinAddress={}g", pick({2, 32})),
+                      fmt::format("GCStress={}k", pick({64, 256})), fmt::format("GCStressSeed={}", seed)},
+          .run = {.seed = seed, .threads = threads, .steps = 60000 / threads}};
+}
+
+Trial tight_heap_trial(uint64_t seed) {
+  return {.options = {"MaxHeapSize=6m", "InitialHeapSize=6m", "ParallelGCThreads=3"},
+          .run = {.seed = seed, .threads = 3, .steps = 300000}};
+}
+
 void run_random_mutators(MockHost& host, const RandomRun& run) {
   RootCell* shared = host.create_set(RootSet::Kind::kStrong)->allocate();
   {

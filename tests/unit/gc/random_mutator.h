@@ -13,6 +13,15 @@ struct RandomRun {
   size_t steps = 0;  // for each thread
 };
 
+// A run, and the options of the heap that it is meant for.
+struct Trial {
+  std::vector<std::string> options;
+  RandomRun run;
+};
+// `pick` chooses each setting from a list.
+Trial stress_trial(uint64_t seed, FunctionRef<int(std::initializer_list<int>)> pick);
+Trial tight_heap_trial(uint64_t seed);
+
 // Ends the process, naming the seed, at the first difference.
 void run_random_mutators(MockHost& host, const RandomRun& run);
 

@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 #include <rapidcheck.h>
 
 #include "support/check.h"
@@ -14,17 +13,10 @@ WINNOW_TEST_ON(RandomMutators, kCollectors);
 TEST_P(RandomMutators, MatchTheirShadowsUnderAnyOptions) {
   const auto property = [] {
     const auto seed = *rc::gen::noShrink(rc::gen::resize(100, rc::gen::inRange(0, 1 << 30)));
-    const unsigned threads = *rc::gen::element(1, 2, 4);
-    const int workers = *rc::gen::element(1, 2, 8);
-    const std::vector<std::string> options =
-        with({fmt::format("MaxHeapSize={}m", *rc::gen::element(4, 8, 24)), "InitialHeapSize=3m",
-              fmt::format("ParallelGCThreads={}", workers),
-              fmt::format("ConcGCThreads={}", std::min(workers, *rc::gen::element(1, 3))),
-              fmt::format("MaxTenuringThreshold={}", *rc::gen::element(0, 1, 15)),
-              fmt::format("HeapBaseMinAddress={}g", *rc::gen::element(2, 32)),
-              fmt::format("GCStress={}k", *rc::gen::element(64, 256)), fmt::format("GCStressSeed={}", seed)});
-    MockHost host(options);
-    run_random_mutators(host, {.seed = static_cast<uint64_t>(seed), .threads = threads, .steps = 60000 / threads});
+    const Trial trial = stress_trial(
+        seed, [](std::initializer_list<int> choices) { return *rc::gen::elementOf(std::vector(choices)); });
+    MockHost host(with(trial.options));
+    run_random_mutators(host, trial.run);
     RC_ASSERT(pause_count() >= 4U);
   };
   rc::detail::TestParams parameters = rc::detail::configuration().testParams;
@@ -34,10 +26,11 @@ TEST_P(RandomMutators, MatchTheirShadowsUnderAnyOptions) {
 }
 
 TEST_P(RandomMutators, MatchTheirShadowsInATightHeap) {
-  MockHost host(with({"MaxHeapSize=6m", "InitialHeapSize=6m", "ParallelGCThreads=3"}));
-  run_random_mutators(host, {.threads = 3, .steps = 300000});
+  const Trial trial = tight_heap_trial(1);
+  MockHost host(with(trial.options));
+  run_random_mutators(host, trial.run);
   // A collector that allocates in the whole heap collects less often.
-  if (pause_count() < 20) run_random_mutators(host, {.seed = 4, .threads = 3, .steps = 300000});
+  if (pause_count() < 20) run_random_mutators(host, tight_heap_trial(4).run);
   EXPECT_GE(pause_count(), 20);
 }
 
