@@ -37,12 +37,16 @@ public class Litmus {
         volatile int volatileX, volatileY;
         volatile long wide;
         volatile double real;
+        long plainWide;
+        double plainReal;
         Box box;
         OpenBox openBox;
         int first, second;
 
         void reset() {
             x = y = first = second = 0;
+            plainWide = 0;
+            plainReal = 0;
             box = null;
             openBox = null;
             // A volatile store is slow, and most tests leave these alone.
@@ -179,6 +183,9 @@ public class Litmus {
         forbid("tearing of long and double", isTorn,
                 c -> { c.wide = -1; c.real = ALL_BITS; },
                 c -> { c.first = torn(c.wide); c.second = torn(c.real); });
+        forbid("tearing of plain long and double", isTorn,
+                c -> { c.plainWide = -1; c.plainReal = ALL_BITS; },
+                c -> { c.first = torn(c.plainWide); c.second = torn(c.plainReal); });
         expect("tearing, store split", isTorn,
                 c -> { c.wide = 0xffffffffL; Thread.onSpinWait(); c.wide = -1; },
                 c -> c.first = torn(c.wide));
