@@ -5,18 +5,34 @@
 #include <oneapi/tbb/task_group.h>
 #include <oneapi/tbb/task_scheduler_observer.h>
 
+#include <mutex>
+
 #include "gc/kit/topology.h"
 
 namespace winnow::gc {
 namespace {
 
+// TBB orders an observer's callbacks after its construction and before its destruction. ThreadSanitizer cannot see
+// that, but sees this lock.
+std::mutex observers_mutex;
+
 class Observer final : public tbb::task_scheduler_observer {
  public:
-  explicit Observer(tbb::task_arena& arena) : task_scheduler_observer(arena) { observe(); }
-  ~Observer() override { observe(false); }
+  explicit Observer(tbb::task_arena& arena) : task_scheduler_observer(arena) {
+    {
+      const std::scoped_lock constructed(observers_mutex);
+    }
+    observe();
+  }
+  ~Observer() override {
+    observe(false);
+    const std::scoped_lock callbacks_ended(observers_mutex);
+  }
 
   void on_scheduler_entry(bool is_worker) override {
-    if (is_worker) placement.enlist();
+    if (!is_worker) return;
+    const std::scoped_lock locked(observers_mutex);
+    placement.enlist();
   }
 
   WorkerPlacement placement;
