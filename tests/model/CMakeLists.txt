@@ -25,7 +25,7 @@ file(GLOB sources CONFIGURE_DEPENDS replay/*.cpp)
 add_executable(gc_replay ${sources} simulated_futex.cpp $<TARGET_OBJECTS:winnow_memory_archive>
                "$<FILTER:$<TARGET_OBJECTS:winnow_support_archive>,EXCLUDE,/futex.cpp.o$>"
                "$<FILTER:$<TARGET_OBJECTS:winnow_gc_archive>,EXCLUDE,winnow_gc_archive.dir/.?/?(api|kit|collectors)/>")
-target_link_libraries(gc_replay PRIVATE scheduled_gc scheduled_threads ZLIB::ZLIB system::pfm ${NUMA_LIBRARY})
+target_link_libraries(gc_replay PRIVATE scheduled_gc scheduled_threads ZLIB::ZLIB system::pfm system::numa)
 # Like gc_tests, it loads plug-ins and is installed beside the JDK folder.
 set_target_properties(gc_replay PROPERTIES ENABLE_EXPORTS ON INSTALL_RPATH "$ORIGIN/jdk/lib/bundled")
 add_test(NAME gc_replay COMMAND gc_replay 1 4)
