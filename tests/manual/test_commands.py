@@ -23,7 +23,7 @@ def one_point_of(match: re.Match[str]) -> str:
     return f"winnow-lab run {study} {match[2]} {BRIEFLY} --workloads {workload}"
 
 
-# A command that takes long, or needs root, is run in the form that the first matching rule gives it.
+# A command that takes long, or needs root or a profiler, is run in the form that the first matching rule gives it.
 REDUCTIONS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"scripts/run", rf"\g<0> {BRIEFLY} --workloads list"),
     (r"(scripts/(test|lint|package|fuzz)|\.ci/run)\b.*", r"test -x \1 && bash -n \1"),
@@ -38,6 +38,8 @@ REDUCTIONS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"(\S*winnow-lab compare .*?)( -- .*)", r"\1 --invocations 1\2"),
     (r"\S*winnow-lab compare .*", rf"\g<0> {BRIEFLY}"),
     (r"\S*winnow-lab check-collector .*", r"\g<0> --only 'weak -Xint'"),
+    (r"valgrind (?:--\S+ )*(.*)", r"\1"),
+    (r"(.*workloads.jar) --scale \d+( .*)", r"\1 -s small\2"),
     (r"(.*workloads.jar)( -n \d+ \w+)", r"\1 -s small\2"),
 ]
 
