@@ -67,7 +67,8 @@ class Verifier {
   // After one difference, the two walks no longer meet the same edges.
   void record_or_compare(const Edge& edge, uint32_t fingerprint) {
     if (before_ == nullptr) return record_.push_back(fingerprint);
-    if (!in_step_ || (position_ < before_->size() && (*before_)[position_++] == fingerprint)) return;
+    const size_t position = position_++;
+    if (!in_step_ || (position < before_->size() && (*before_)[position] == fingerprint)) return;
     in_step_ = false;
     add_fault(edge, "changed reference: it led to another object before the collection", edge.read() != nullptr);
   }
