@@ -2,6 +2,7 @@
 
 #include "gc/api/barrier_set.h"
 #include "gc/api/pending.h"
+#include "gc/kit/background_thread.h"
 #include "gc/kit/extra_barrier.h"
 #include "gc/kit/heap_state.h"
 #include "gc/kit/pause.h"
@@ -91,10 +92,15 @@ void detach_mutator(Thread& thread) {
 void collect(Thread& /*thread*/, Request request) {
   const bool is_explicit = request == Request::kExplicit;
   if (!heap_state->collects || (is_explicit && heap_state->environment.settings.ignore_explicit)) return;
-  if (is_explicit && heap_state->collector->collect_concurrently()) return;
   const bool last_ditch = request == Request::kLastDitch;
+  const std::string_view cause = is_explicit  ? "System.gc()"
+                                 : last_ditch ? "Metadata GC Clear Soft References"
+                                              : "Metadata GC Threshold";
+  const bool may_be_concurrent =
+      is_explicit ? is_explicit_collection_concurrent() : request == Request::kMetadataGrowth;
+  if (may_be_concurrent && heap_state->collector->collect_concurrently(cause)) return;
   const Locked locked(collection_mutex());
-  Pause pause(is_explicit ? "System.gc()" : last_ditch ? "Metadata GC Clear Soft References" : "Metadata GC Threshold");
+  Pause pause(cause);
   heap_state->collector->collect(pause, last_ditch ? Effort::kLastDitch : Effort::kWholeHeap, 0);
 }
 

@@ -31,9 +31,10 @@ Object* allocate_slow(Thread& thread, size_t bytes);
 Object* allocate_uncleared(Thread& thread, size_t bytes);
 
 enum class Request : uint8_t {
-  kExplicit,  // System.gc()
-  kMetadata,  // class metadata has grown: unload what is dead
-  kLastDitch  // metadata has run out: clear soft references too
+  kExplicit,        // System.gc()
+  kMetadataGrowth,  // class metadata has grown: unload what is dead, beside the mutators if possible
+  kMetadata,        // it has run out: unload at once
+  kLastDitch        // that was not enough: clear soft references too
 };
 // Returns after a whole-heap collection, unless the collector or an option ignores the request.
 void collect(Thread& thread, Request request);

@@ -9,7 +9,11 @@ namespace winnow::gc {
 
 class BlockCollector : public Collector {
  public:
-  Span acquire(size_t least, size_t most) override { return nursery_.acquire(least, most); }
+  Span acquire(size_t least, size_t most) override {
+    // Not in the first pause, and not in a program that is too short to need one.
+    if (nursery_.used() > nursery_.budget() / 2) pool_.start();
+    return nursery_.acquire(least, most);
+  }
   size_t max_bytes() const override { return environment_.settings.max_heap; }
 
   bool try_pin(Object* object) override {

@@ -53,8 +53,8 @@ class Collector {
   // Collects, so that `wanted` bytes can then be acquired. No thread has a TLAB.
   virtual void collect(Pause& pause, Effort effort, size_t wanted) = 0;
 
-  // Serves System.gc() with a concurrent cycle, and waits for it; or returns false.
-  virtual bool collect_concurrently() { return false; }
+  // Runs a whole concurrent cycle and waits for it; or returns false.
+  virtual bool collect_concurrently(std::string_view /*cause*/) { return false; }
 
   // Any thread may ask. The number and order of each never change. With no cycles, `collect` is never called.
   virtual std::vector<Pool> pools() const = 0;

@@ -9,6 +9,7 @@ namespace {
 
 // Copying this much takes longer than waking the workers.
 constexpr size_t kLongCopy = 128 * kKiB;
+constexpr size_t kSmallestFirstEden = kMiB;
 
 constexpr size_t minus(size_t from, size_t amount) { return from - std::min(from, amount); }
 
@@ -25,12 +26,23 @@ Generational::Generational(const Environment& environment)
   obey_options({"NewSize", "MaxNewSize", "NewRatio", "SurvivorRatio", "MaxTenuringThreshold"});
 }
 
-size_t Generational::young_size() const {
+size_t Generational::unlimited_young_size() const {
   const Settings& settings = environment_.settings;
-  const size_t size =
-      std::clamp(sizer_.capacity() / (settings.new_ratio + 1), settings.least_young, settings.most_young);
-  const size_t limit = std::min(eden_limit(), size);
-  return std::min(size, limit + 2 * limit / settings.survivor_ratio);
+  return std::clamp(sizer_.capacity() / (settings.new_ratio + 1), settings.least_young, settings.most_young);
+}
+
+size_t Generational::young_size() const {
+  const size_t size = unlimited_young_size();
+  const size_t limit = std::min({eden_limit(), ramp_, size});
+  return std::min(size, limit + 2 * limit / environment_.settings.survivor_ratio);
+}
+
+void Generational::start_slowly() {
+  ramp_ = std::max({unlimited_young_size() / 8, environment_.settings.least_young, kSmallestFirstEden});
+}
+
+void Generational::ramp_up(size_t eden, size_t copied) {
+  ramp_ = ramp_ >= unlimited_young_size() ? SIZE_MAX : ramp_ + (copied > eden / 2 ? ramp_ / 8 : ramp_);
 }
 
 size_t Generational::survivor_size() const {
@@ -87,6 +99,7 @@ Evacuated Generational::collect_young(Pause& pause, const Extras& extras) {
                          .remembered = &remembered_,
                          .promoted_kind = extras.promoted_kind,
                          .mark_promoted = extras.mark_promoted});
+  const size_t eden = nursery_.used();
   nursery_.take(survivor_blocks_, large_survivors_);
   evacuation.condemn(survivor_blocks_, BlockKind::kFromYoung);
   evacuation.condemn(extras.old_blocks, BlockKind::kFromOld);
@@ -113,7 +126,8 @@ Evacuated Generational::collect_young(Pause& pause, const Extras& extras) {
   } else {
     tenuring_.forget_cohorts();
   }
-  sizer_.count_collection(start);
+  sizer_.count_collection(start, young_size() == unlimited_young_size());
+  ramp_up(eden, copied);
   return result;
 }
 

@@ -42,6 +42,9 @@ class Generational : public BlockCollector {
 
   // Sizes eden, to hold `wanted` bytes if the heap can.
   void plan_eden(Effort effort, size_t wanted);
+  // For short pauses. A program starts by building data that all survives, where a large eden saves no work and only
+  // makes the pause long. So eden starts small, and grows quickly only once most of it dies.
+  void start_slowly();
   // For a collector with a pause goal.
   virtual size_t eden_limit() const { return SIZE_MAX; }
   // The room that the next collection will probably need for young survivors, and for old objects that it moves.
@@ -65,8 +68,10 @@ class Generational : public BlockCollector {
   LiveMap live_map_;
 
  private:
+  size_t unlimited_young_size() const;
   size_t young_size() const;
   size_t survivor_size() const;
+  void ramp_up(size_t eden, size_t copied);
 
   BumpSpace survivor_space_;
   std::vector<uintptr_t> survivor_blocks_;
@@ -74,6 +79,7 @@ class Generational : public BlockCollector {
   Atomic<size_t> survivor_bytes_;
 
   Tenuring tenuring_;
+  size_t ramp_ = SIZE_MAX;    // limits eden during a slow start
   size_t expected_copy_ = 0;  // what the next young collection will probably need
   size_t promoted_bytes_ = 0;
   size_t room_after_full_;

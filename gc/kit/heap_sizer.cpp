@@ -36,14 +36,14 @@ void HeapSizer::grow_to(size_t bytes) {
   if (bytes > capacity()) set_capacity(bytes);
 }
 
-void HeapSizer::count_collection(Nanoseconds start) {
+void HeapSizer::count_collection(Nanoseconds start, bool rarer_in_larger_heap) {
   const Nanoseconds now = monotonic_time();
   recent_pauses_ = recent_pauses_ * kDecay + static_cast<double>(now - start);
   recent_time_ = recent_time_ * kDecay + static_cast<double>(now - last_end_);
   cycle_pauses_ += now - start;
   last_end_ = now;
-  // Forced collections would be no rarer in a larger heap.
-  if (pause_share() > kPauseShareToGrow && stress_interval() == 0) grow_to(capacity() + capacity() / 2);
+  const bool is_forced = stress_interval() != 0;
+  if (pause_share() > kPauseShareToGrow && rarer_in_larger_heap && !is_forced) grow_to(capacity() + capacity() / 2);
 }
 
 void HeapSizer::fit(size_t needed, bool requested_by_program) {

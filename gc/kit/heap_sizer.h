@@ -13,8 +13,8 @@ class HeapSizer {
   size_t capacity() const { return capacity_.load(kRelaxed); }
 
   // Call it at the end of every collection, which began at `start`. The heap grows while pauses are a large share
-  // of the time.
-  void count_collection(Nanoseconds start);
+  // of the time, if that would help.
+  void count_collection(Nanoseconds start, bool rarer_in_larger_heap = true);
   // Call it next if the collection found all garbage. The heap grows or shrinks to suit `needed` bytes.
   void fit(size_t needed, bool requested_by_program);
   void grow_to(size_t bytes);

@@ -14,11 +14,14 @@ Counter concurrent_failures{"gc.concurrent_mode_failures"};
 // A cycle starts when this many times what it is expected to need is left.
 constexpr double kSafetyFactor = 1.5;
 constexpr size_t kFirstRemarkSteps = 16384;
+constexpr size_t kMostRemarkSteps = 16 * kFirstRemarkSteps;
 
 }  // namespace
 
 MostlyConcurrent::MostlyConcurrent(const Environment& environment)
-    : Generational(environment), concurrent_threads_(read_concurrent_threads(environment.settings.parallel_threads)) {}
+    : Generational(environment), concurrent_threads_(read_concurrent_threads(environment.settings.parallel_threads)) {
+  start_slowly();
+}
 
 void MostlyConcurrent::enter_pause(const StoppedWorld& world) {
   thread_.suspend();
@@ -108,9 +111,10 @@ bool MostlyConcurrent::for_each_block(std::vector<uintptr_t>& blocks, const Atom
                       [&](uintptr_t block, unsigned /*worker*/) { work(block); });
 }
 
-bool MostlyConcurrent::try_to_finish_closure() {
+bool MostlyConcurrent::is_ready_to_finish(std::span<const Tasks> more_roots) {
+  if (remark_steps_ > kMostRemarkSteps) return true;
   const Phase phase("remark");
-  return marking_->run_briefly(std::exchange(remark_steps_, 2 * remark_steps_));
+  return marking_->run_briefly(std::exchange(remark_steps_, 2 * remark_steps_), more_roots);
 }
 
 void MostlyConcurrent::finish_marking(const StoppedWorld& world, std::initializer_list<Tasks> more_roots) {
@@ -139,14 +143,13 @@ void MostlyConcurrent::count_ended_cycle() {
   futex_wake_all(ended_cycles_);
 }
 
-bool MostlyConcurrent::collect_concurrently() {
-  if (!is_explicit_collection_concurrent()) return false;
+bool MostlyConcurrent::collect_concurrently(std::string_view cause) {
   // A cycle that is already running may have marked what the caller has since dropped.
   for (bool started = false; !started;) {
     uint32_t ended = 0;
     {
       const Locked locked(collection_mutex());
-      Pause pause("System.gc()");
+      Pause pause(cause);
       ended = ended_cycles_.load(kAcquire);
       started = !cycle_running_;
       started ? start_cycle(pause) : collect_some(pause);

@@ -14,7 +14,7 @@ namespace winnow::gc {
 class MostlyConcurrent : public Generational, protected BackgroundWork {
  public:
   void collect(Pause& pause, Effort effort, size_t wanted) final;
-  bool collect_concurrently() final;
+  bool collect_concurrently(std::string_view cause) final;
   std::vector<std::string_view> cycles() const final { return {"Young", "Full", "Concurrent"}; }
 
   void enter_pause(const StoppedWorld& world) override;
@@ -42,8 +42,8 @@ class MostlyConcurrent : public Generational, protected BackgroundWork {
   bool for_each_block(std::vector<uintptr_t>& blocks, const Atomic<bool>& interrupt, FunctionRef<void(uintptr_t)> work);
 
   // Marks in a pause, but only for a moment. If that is not enough, the pause should end and marking go on beside the
-  // mutators. The moment doubles each time, so that a cycle does end.
-  bool try_to_finish_closure();
+  // mutators. The moment doubles each time, and after a few the rest is left to `finish_marking`, so that a cycle ends.
+  bool is_ready_to_finish(std::span<const Tasks> more_roots = {});
   // The final marking pause's work. Afterwards the marks tell what is alive.
   void finish_marking(const StoppedWorld& world, std::initializer_list<Tasks> more_roots);
   // The marks are clear again, and the garbage is free or about to be.

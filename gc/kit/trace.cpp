@@ -161,7 +161,9 @@ bool Trace::run(std::span<const Tasks> tasks, unsigned workers, const Atomic<boo
   return !closure.is_interrupted();
 }
 
-bool Trace::run_briefly(size_t steps) { return Closure(*this, {}, 1, nullptr).work_briefly(steps); }
+bool Trace::run_briefly(size_t steps, std::span<const Tasks> tasks) {
+  return Closure(*this, tasks, 1, nullptr).work_briefly(steps);
+}
 
 void Trace::trace_reached_sets(TraceWorker& worker) {
   while (!worker.reached_.empty()) {

@@ -92,8 +92,8 @@ class Trace {
   // Runs the tasks, and then the closure, on up to `workers` workers. Returns false if `interrupt` became true;
   // then tasks may be left unclaimed, and a later call goes on with the closure.
   bool run(std::span<const Tasks> tasks, unsigned workers = ~0U, const Atomic<bool>* interrupt = nullptr);
-  // Goes on with the closure for about `steps` steps. True if that finished it.
-  bool run_briefly(size_t steps);
+  // The same on one worker, for about `steps` steps. True if that finished the tasks and the closure.
+  bool run_briefly(size_t steps, std::span<const Tasks> tasks = {});
   // Drops the discovered references whose referents have turned out to be alive, which shortens `trace_weak`.
   void preclean_references(const Atomic<bool>& interrupt);
 

@@ -7,9 +7,17 @@
 
 namespace winnow::gc {
 
+void WorkerPool::start() {
+  if (size_ == 1) return;
+  std::call_once(started_, [this] {
+    arena_ = std::make_unique<TaskArena>(size_);
+    arena_->run(size_, [](void* /*context*/, unsigned /*index*/) {}, nullptr);
+  });
+}
+
 void WorkerPool::run(unsigned count, FunctionRef<void(unsigned)> work) {
   if (count <= 1) return work(0);
-  if (arena_ == nullptr) arena_ = std::make_unique<TaskArena>(size_);
+  start();
   ParallelRegion region(count);
   const auto measure = [&](unsigned index) { region.run_worker(index, work); };
   FunctionRef<void(unsigned)> measured_work = measure;

@@ -1,8 +1,9 @@
-// The workers of parallel phases. Their threads start at first use.
+// The workers of parallel phases.
 #pragma once
 
 #include <cstddef>
 #include <memory>
+#include <mutex>
 
 #include "gc/kit/task_arena.h"
 #include "support/atomic.h"
@@ -17,6 +18,9 @@ class WorkerPool {
 
   unsigned size() const { return size_; }
 
+  // Starts the threads, which otherwise falls to the first `run`. Any thread may call it, at any time.
+  void start();
+
   // Calls `work(0)` to `work(count - 1)` and waits. The calls may or may not overlap, so none may wait for another
   // to begin.
   void run(unsigned count, FunctionRef<void(unsigned)> work);
@@ -26,6 +30,7 @@ class WorkerPool {
 
  private:
   const unsigned size_;
+  std::once_flag started_;
   std::unique_ptr<TaskArena> arena_;
   Atomic<FunctionRef<void(unsigned)>*> work_;  // released to the workers
   Atomic<unsigned> finished_;                  // released to the leader

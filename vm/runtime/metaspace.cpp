@@ -47,7 +47,7 @@ bool make_room_for_metadata(JavaThread& thread, size_t bytes) {
   const size_t now = unloadable_bytes.load(kRelaxed);
   // Of the threads that cross the threshold together, the one that moves it collects.
   if (now > std::max(*metaspace_size, 2 * survivors) && surviving_bytes.compare_exchange(survivors, now, kRelaxed)) {
-    gc::collect(thread, gc::Request::kMetadata);
+    gc::collect(thread, gc::Request::kMetadataGrowth);
   }
   for (const gc::Request request : {gc::Request::kMetadata, gc::Request::kLastDitch}) {
     if (fits(bytes)) return true;

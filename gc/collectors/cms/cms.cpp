@@ -75,7 +75,6 @@ class Cms final : public MostlyConcurrent, private Watcher {
     set_old_kind(BlockKind::kWatched);
     state_ = State::kMarking;
     slots_in_last_round_ = SIZE_MAX;
-    emptied_eden_ = false;
   }
 
   void abandon(const StoppedWorld& /*world*/) override {
@@ -107,6 +106,11 @@ class Cms final : public MostlyConcurrent, private Watcher {
     return count;
   }
 
+  void clean_next_block(TraceWorker& worker) {
+    slots_in_round_ += trace_modified(worker, blocks_left_.back());
+    blocks_left_.pop_back();
+  }
+
   Next mark_and_preclean(const Atomic<bool>& interrupt) {
     {
       const Phase phase("concurrent_mark");
@@ -117,12 +121,9 @@ class Cms final : public MostlyConcurrent, private Watcher {
       blocks_left_ = modified_.take_blocks();
       slots_in_round_ = 0;
     }
-    const auto clean_next = [this](TraceWorker& worker, size_t /*index*/) {
-      slots_in_round_ += trace_modified(worker, blocks_left_.back());
-      blocks_left_.pop_back();
-    };
+    const auto clean = [this](TraceWorker& worker, size_t /*index*/) { clean_next_block(worker); };
     // On one worker, so that no object is being marked while `is_marked` asks about it.
-    if (!marking_->run(std::array{Tasks{blocks_left_.size(), clean_next}}, 1, &interrupt)) return Next::kWork;
+    if (!marking_->run(std::array{Tasks{blocks_left_.size(), clean}}, 1, &interrupt)) return Next::kWork;
     const size_t before = std::exchange(slots_in_last_round_, slots_in_round_);
     if (slots_in_round_ > kFewSlots && slots_in_round_ < before - before / 4) return Next::kWork;
     marking_->preclean_references(interrupt);
@@ -133,25 +134,21 @@ class Cms final : public MostlyConcurrent, private Watcher {
     const Locked locked(collection_mutex());
     if (const Locked own(thread_.mutex()); state_ != State::kMarking) return;
     Pause pause("");
-    // What a well-filled eden promotes is better marked concurrently than in the remark.
-    if (!std::exchange(emptied_eden_, true) && nursery_.used() > usual_eden_size() / 8) {
-      pause.describe("Young (Preclean)", kYoungCycle);
-      scavenge(pause, true);
-      marking_->push_roots(pause.world());
-      slots_in_last_round_ = SIZE_MAX;
-    } else {
-      remark(pause);
-    }
+    pause.describe("Young (Preclean)", kYoungCycle);
+    scavenge(pause, true);
+    // What eden has just promoted, or one modified slot, can lead to much of the heap. That is no work for a pause.
+    std::ranges::copy(modified_.take_blocks(), std::back_inserter(blocks_left_));
+    marking_->push_roots(pause.world());
+    const auto clean = [this](TraceWorker& worker, size_t /*index*/) { clean_next_block(worker); };
+    if (is_ready_to_finish(std::array{Tasks{blocks_left_.size(), clean}})) remark(pause);
+    slots_in_last_round_ = SIZE_MAX;
     plan_eden(Effort::kUsual, 0);
   }
 
   void remark(Pause& pause) {
     pause.describe("Remark", kConcurrentCycle);
-    scavenge(pause, true);
-    std::vector<uintptr_t> modified = modified_.take_blocks();
-    modified.insert(modified.end(), blocks_left_.begin(), blocks_left_.end());
-    const auto trace_block = [&](TraceWorker& worker, size_t index) { trace_modified(worker, modified[index]); };
-    finish_marking(pause.world(), {{modified.size(), trace_block}});
+    const auto trace_block = [this](TraceWorker& worker, size_t index) { trace_modified(worker, blocks_left_[index]); };
+    finish_marking(pause.world(), {{blocks_left_.size(), trace_block}});
     set_old_kind(BlockKind::kOld);
     old_space_.reset();  // the sweep finds the free chunks again, merged with their dead neighbours
     blocks_left_ = blocks_.old_blocks();
@@ -172,7 +169,6 @@ class Cms final : public MostlyConcurrent, private Watcher {
   std::vector<uintptr_t> blocks_left_;  // to preclean in this round, or to sweep
   size_t slots_in_round_ = 0;
   size_t slots_in_last_round_ = 0;
-  bool emptied_eden_ = false;
 };
 
 const CollectorType type{"cms", "Generational: parallel scavenge and mostly-concurrent mark-sweep", create<Cms>};

@@ -70,8 +70,7 @@ class ConcurrentCopy final : public BlockCollector, private BackgroundWork {
     return span;
   }
 
-  bool collect_concurrently() override {
-    if (!is_explicit_collection_concurrent()) return false;
+  bool collect_concurrently(std::string_view /*cause*/) override {
     await_whole_cycle([] { return false; });
     return !thread_.is_stopped();
   }

@@ -177,7 +177,7 @@ class Region final : public MostlyConcurrent {
     Pause pause("");
     pause.describe("Remark", kConcurrentCycle);
     snapshot_.push_to(*marking_);
-    if (!try_to_finish_closure()) return;
+    if (!is_ready_to_finish()) return;
     finish_marking(pause.world(), {});
     snapshot_.set_active(pause.world(), false);
     old_space_.reset();  // nothing more is promoted into the regions that are about to be measured

@@ -53,7 +53,7 @@ TEST_P(SparseHeap, CollectsObjectsAtBothEnds) {
   std::ofstream("/proc/self/clear_refs") << 5;  // resets the peak
   const size_t resident_before = peak_resident_bytes();
   ASSERT_GT(resident_before, 0);
-  const MockHost host(with({"MaxHeapSize=" + std::to_string(kHeapSize), "+ExplicitGCInvokesConcurrent"}));
+  const MockHost host(with({"MaxHeapSize=" + std::to_string(kHeapSize), "NewSize=5m", "+ExplicitGCInvokesConcurrent"}));
   Blocks* blocks = BlocksOf::heap();
   Mutator thread;
   constexpr size_t kLow = 0;
@@ -114,7 +114,8 @@ TEST_P(SparseHeap, CollectsObjectsAtBothEnds) {
   // A bit for each word of the heap would be 2 GiB, or 500 MiB.
   const size_t growth = peak_resident_bytes() - resident_before;
   RecordProperty("resident_mib", static_cast<int>(growth / kMiB));
-  EXPECT_LT(growth, 128 * kMiB);
+  // How much garbage `churn` makes before a concurrent cycle ends depends on timing.
+  EXPECT_LT(growth, 64 * kMiB + thread.bytes_granted.load(kRelaxed));
 }
 
 }  // namespace
