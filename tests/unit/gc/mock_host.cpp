@@ -233,3 +233,10 @@ int64_t counter_value(std::string_view name) {
 }
 
 }  // namespace winnow::gc::test
+
+#ifdef __SANITIZE_ADDRESS__
+// TBB frees the last arena's observer lazily, and until then refers to it only from memory that the sanitizer skips.
+extern "C" [[gnu::visibility("default")]] const char* __lsan_default_suppressions() {
+  return "leak:tbb::detail::r1::observe";
+}
+#endif
