@@ -24,7 +24,10 @@ DROP = """
 public class Drop {
   public static void main(String[] args) throws Exception {
     java.net.URL[] path = {new java.io.File("extra.jar").toURI().toURL()};
-    new java.net.URLClassLoader(path).loadClass("extra.Extra");
+    // Closed here, or the JDK's cleaner would load a class while the statistics are being written.
+    try (var loader = new java.net.URLClassLoader(path)) {
+      loader.loadClass("extra.Extra");
+    }
     System.gc();
   }
 }
