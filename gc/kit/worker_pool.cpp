@@ -8,11 +8,12 @@
 namespace winnow::gc {
 
 void WorkerPool::start() {
-  if (size_ == 1) return;
-  std::call_once(started_, [this] {
-    arena_ = std::make_unique<TaskArena>(size_);
-    arena_->run(size_, [](void* /*context*/, unsigned /*index*/) {}, nullptr);
-  });
+  if (size_ == 1 || is_started_.load(kAcquire)) return;
+  const Locked locked(start_mutex_);
+  if (is_started_.load(kRelaxed)) return;
+  arena_ = std::make_unique<TaskArena>(size_);
+  arena_->run(size_, [](void* /*context*/, unsigned /*index*/) {}, nullptr);
+  is_started_.store(true, kRelease);
 }
 
 void WorkerPool::run(unsigned count, FunctionRef<void(unsigned)> work) {

@@ -3,11 +3,11 @@
 
 #include <cstddef>
 #include <memory>
-#include <mutex>
 
 #include "gc/kit/task_arena.h"
 #include "support/atomic.h"
 #include "support/function_ref.h"
+#include "threads/mutex.h"
 
 namespace winnow::gc {
 
@@ -30,7 +30,8 @@ class WorkerPool {
 
  private:
   const unsigned size_;
-  std::once_flag started_;
+  Mutex start_mutex_;
+  Atomic<bool> is_started_;  // releases the arena
   std::unique_ptr<TaskArena> arena_;
   Atomic<FunctionRef<void(unsigned)>*> work_;  // released to the workers
   Atomic<unsigned> finished_;                  // released to the leader
