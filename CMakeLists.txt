@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 
 set(version_file ${CMAKE_CURRENT_SOURCE_DIR}/experiments/winnow_lab/version.py)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${version_file})
@@ -12,8 +12,12 @@ set(WINNOW_SANITIZER "" CACHE STRING "Build with this sanitizer: thread or addre
 option(WINNOW_DEBUG_CHECKS "Compile the costly internal checks in" OFF)
 option(WINNOW_WARNINGS_ARE_ERRORS "Stop at a compiler warning" ON)
 
-set(CMAKE_CXX_STANDARD 20)
+include(gc/plugin/require_compiler.cmake)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${WINNOW_WARNINGS_ARE_ERRORS})
+set(CMAKE_LINKER_TYPE MOLD)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # Plug-ins can link to a protected symbol, yet the VM's own calls to it are direct.
 set(CMAKE_CXX_VISIBILITY_PRESET protected)
@@ -22,13 +26,12 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # unlike a RUNPATH, comes before LD_LIBRARY_PATH, where a cluster may have other versions of them.
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
-add_link_options(-fuse-ld=mold LINKER:--disable-new-dtags)
+add_link_options(LINKER:--disable-new-dtags)
 
 # Heap memory is read under whatever type the Java program asks for, hence no strict aliasing. Java rounds every
 # floating-point operation, hence no contraction.
 add_compile_options($<IF:$<CONFIG:Debug>,-Og,-O2> $<IF:$<CONFIG:Debug>,-g2,-g1> -Wall -Wextra
-                    $<$<BOOL:${WINNOW_WARNINGS_ARE_ERRORS}>:-Werror> -Wno-invalid-offsetof -fno-strict-aliasing
-                    -ffp-contract=off -fno-math-errno)
+                    -Wno-invalid-offsetof -fno-strict-aliasing -ffp-contract=off -fno-math-errno)
 add_compile_definitions(WINNOW_WIDE_REFS=$<BOOL:${WINNOW_WIDE_REFS}>
                         WINNOW_DEBUG_CHECKS=$<BOOL:${WINNOW_DEBUG_CHECKS}>)
 if(WINNOW_SANITIZER)
@@ -39,6 +42,7 @@ if(WINNOW_SANITIZER)
 endif()
 include_directories(${PROJECT_SOURCE_DIR})
 
+# Not std::format, which compiles its whole formatter again in each file that calls it: that doubles the build's time.
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 

@@ -1,5 +1,5 @@
 # The workloads and the lab. This folder also configures alone: cmake -S experiments -B FOLDER.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(WinnowExperiments LANGUAGES NONE)
 
 include(${CMAKE_CURRENT_SOURCE_DIR}/../vm/jdk/find_jdk.cmake)

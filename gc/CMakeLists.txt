@@ -1,5 +1,5 @@
-find_package(TBB REQUIRED)
-find_package(nlohmann_json REQUIRED)
+find_package(TBB REQUIRED GLOBAL)
+find_package(nlohmann_json REQUIRED GLOBAL)
 find_package(ZLIB REQUIRED)
 winnow_find_library(pfm perfmon/pfmlib.h)
 winnow_find_library(numa numa.h)

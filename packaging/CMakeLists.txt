@@ -67,5 +67,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 file(STRINGS ../experiments/packages.txt lab_packages REGEX "^[^#]")
 list(JOIN lab_packages ", " lab_packages)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "openjdk-17-jdk-headless, ${lab_packages}")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake, g++, make")  # for plug-ins
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libc6-dev, make")  # for plug-ins, beside the user's GCC and CMake
 include(CPack)

@@ -39,7 +39,7 @@ def add_licence(package: str, prefix: Path) -> None:
 
 
 def carry(heading: str, prefix: Path, folder: str) -> list[Path]:
-    (prefix / folder).mkdir()
+    (prefix / folder).mkdir(exist_ok=True)
     for package, names in notices(heading):
         add_licence(package, prefix)
         files = {Path(line).name: line for line in dpkg_query("--listfiles", package).splitlines()}
@@ -74,6 +74,7 @@ def make_relocatable(prefix: Path) -> None:
 def finish(generator: str, prefix: Path) -> None:
     for package, _ in notices("Compiled in"):
         add_licence(package, prefix)
+    shutil.copy("/usr/share/common-licenses/GPL-3", prefix / "share/doc/winnow/licences")  # for GCC's runtime
     if generator == "TGZ":
         make_relocatable(prefix)
     else:

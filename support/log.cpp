@@ -36,8 +36,6 @@ Registry& registry() {
   return *instance;
 }
 
-bool contains(const Words& words, std::string_view word) { return std::ranges::find(words, word) != words.end(); }
-
 // `pattern` is "all", or tags joined by '+', with a final '*' to admit further tags.
 bool matches(std::string_view pattern, std::string_view channel_tags) {
   if (pattern == "all" || pattern == "*" || pattern.empty()) return true;
@@ -46,7 +44,7 @@ bool matches(std::string_view pattern, std::string_view channel_tags) {
   const Words wanted = split(pattern, '+');
   const Words present = split(channel_tags, ',');
   return (open_ended || wanted.size() == present.size()) &&
-         std::ranges::all_of(wanted, [&](std::string_view tag) { return contains(present, tag); });
+         std::ranges::all_of(wanted, [&](std::string_view tag) { return std::ranges::contains(present, tag); });
 }
 
 // Splits at the colons that are not inside double quotes, and drops the quotes.
@@ -94,13 +92,13 @@ std::string open_output(std::string name, size_t& index) {
 std::string set_decorators(Output& output, std::string_view list) {
   const Words decorators = split(list, ',');
   for (const std::string_view decorator : decorators) {
-    if (!contains({"none", "uptime", "u", "level", "l", "tags", "tg"}, decorator)) {
+    if (!std::ranges::contains(Words{"none", "uptime", "u", "level", "l", "tags", "tg"}, decorator)) {
       return fmt::format("unknown decorator '{}'; choose from uptime, level, tags and none", decorator);
     }
   }
-  output.uptime = contains(decorators, "uptime") || contains(decorators, "u");
-  output.level = contains(decorators, "level") || contains(decorators, "l");
-  output.tags = contains(decorators, "tags") || contains(decorators, "tg");
+  output.uptime = std::ranges::contains(decorators, "uptime") || std::ranges::contains(decorators, "u");
+  output.level = std::ranges::contains(decorators, "level") || std::ranges::contains(decorators, "l");
+  output.tags = std::ranges::contains(decorators, "tags") || std::ranges::contains(decorators, "tg");
   return {};
 }
 
@@ -151,8 +149,9 @@ std::string configure_log(std::string_view setting) {
   for (const std::string_view selector : split(fields[0], ',')) {
     const Words parts = split(selector, '=');
     const std::string_view level = parts.size() > 1 ? selector.substr(parts[0].size() + 1) : "info";
-    const bool on = contains({"trace", "debug", "info"}, level);
-    if (!on && !contains({"warning", "error", "off"}, level)) return invalid(fmt::format("unknown level '{}'", level));
+    const bool on = std::ranges::contains(Words{"trace", "debug", "info"}, level);
+    if (!on && !std::ranges::contains(Words{"warning", "error", "off"}, level))
+      return invalid(fmt::format("unknown level '{}'", level));
 
     Words known;
     bool matched = false;

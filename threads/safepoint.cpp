@@ -47,7 +47,7 @@ StoppedWorld::~StoppedWorld() {
   if (on_release) for_each_thread([&](Thread& thread) { handshakes.emplace_back(on_thread).leave_pending(thread); });
   for_each_other_thread(Suspension::withdraw_stop);
   Suspension::resume();
-  for (auto thread = threads.begin(); Handshake & handshake : handshakes) handshake.complete(**thread++);
+  for (auto thread = threads.begin(); Handshake& handshake : handshakes) handshake.complete(**thread++);
   on_release.reset();
   thread_list().world_mutex.unlock();
 }

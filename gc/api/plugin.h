@@ -7,9 +7,7 @@
 namespace winnow::gc {
 
 // Whether this value of -XX:GC names a file.
-inline bool is_plugin_path(std::string_view choice) {
-  return choice.find('/') != std::string_view::npos || choice.ends_with(".so");
-}
+inline bool is_plugin_path(std::string_view choice) { return choice.contains('/') || choice.ends_with(".so"); }
 
 // Loads it, unless it is loaded. Returns an empty string, or why it is refused. `create_heap` does this too, but a
 // host calls it before it parses options, so that the plug-in's own are known.

@@ -1,5 +1,7 @@
 #include "gc/kit/evacuation.h"
 
+#include <utility>
+
 #include "gc/kit/stress.h"
 #include "gc/kit/tracing_loop.h"
 #include "gc/telemetry/pause_record.h"
@@ -163,7 +165,7 @@ class Evacuation::Worker final : public TraceWorker {
 
   [[gnu::always_inline]] Outcome copy(Object* object, Header header, size_t size, Span& free, bool promote) {
     Object* to = Object::at(free.start);
-    if (to == nullptr) __builtin_unreachable();
+    if (to == nullptr) std::unreachable();
     const Outcome outcome = claim(object, header, to);
     if (!outcome.won) return outcome;
     free.start += size;
@@ -246,7 +248,7 @@ void Evacuation::condemn(std::span<const uintptr_t> blocks, BlockKind kind) {
   for (const uintptr_t block : blocks) {
     plan_.blocks.set_kind(block_at(block), plan_.blocks.is_pinned(block) ? BlockKind::kKeptOld : kind);
   }
-  small_blocks_.insert(small_blocks_.end(), blocks.begin(), blocks.end());
+  small_blocks_.append_range(blocks);
 }
 
 void Evacuation::condemn(const LargeObject& object, bool stay_young) {

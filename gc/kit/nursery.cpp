@@ -26,8 +26,8 @@ Span Nursery::acquire(size_t least, size_t most) {
 
 void Nursery::take(std::vector<uintptr_t>& small_blocks, std::vector<LargeObject>& large_objects) {
   const std::vector<uintptr_t> taken = small_.take_blocks();
-  small_blocks.insert(small_blocks.end(), taken.begin(), taken.end());
-  large_objects.insert(large_objects.end(), large_.begin(), large_.end());
+  small_blocks.append_range(taken);
+  large_objects.append_range(large_);
   small_.reset();
   large_.clear();
   used_.store(0, kRelaxed);

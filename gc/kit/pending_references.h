@@ -16,7 +16,7 @@ class PendingReferences {
  public:
   void add(std::span<Object* const> references) {
     const Locked locked(mutex_);
-    references_.insert(references_.end(), references.begin(), references.end());
+    references_.append_range(references);
   }
 
   bool empty() {

@@ -86,6 +86,7 @@ RootCell* RootSet::allocate() {
     self.chunks_.store(self.with_room_, kRelease);
   }
   RootChunk& chunk = *self.with_room_;
+  WINNOW_CHECK(chunk.free_cells != 0);
   RootCell* cell = &chunk.cells[std::countr_zero(chunk.free_cells)];
   chunk.free_cells &= chunk.free_cells - 1;
   if (chunk.free_cells == 0) self.with_room_ = chunk.next_with_room;

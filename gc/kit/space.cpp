@@ -73,7 +73,7 @@ size_t BumpSpace::available() const {
 std::vector<uintptr_t> BumpSpace::take_blocks() {
   std::vector<uintptr_t> taken;
   for (Node& node : nodes_) {
-    taken.insert(taken.end(), node.taken.begin(), node.taken.end());
+    taken.append_range(node.taken);
     node.taken.clear();
   }
   return taken;

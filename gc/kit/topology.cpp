@@ -84,7 +84,7 @@ void NumaStripes::place() const {
 
 void WorkerPlacement::enlist() {
   const std::scoped_lock locked(mutex_);
-  if (std::ranges::count(workers_, gettid(), &Worker::thread) != 0) return;
+  if (std::ranges::contains(workers_, gettid(), &Worker::thread)) return;
   workers_.push_back({gettid(), {}});
   leaders_processor_ = -1;
 }

@@ -1,5 +1,7 @@
 // What a trace holds weakly. The closure *discovers* each reference object whose referent might die, and leaves
 // the referent alone. Afterwards the references are processed from the strongest to the weakest.
+#include <utility>
+
 #include "gc/kit/pending_references.h"
 #include "gc/kit/slots.h"
 #include "gc/kit/trace.h"
@@ -25,7 +27,7 @@ void TraceWorker::discover(Object* reference, Strength strength) {
     is_strong = is_strong || std::max<int64_t>(trace_.soft_clock_ms_ - last_use, 0) <= trace_.rules_.soft_lifetime_ms;
   }
   if (is_strong) return trace_slot(slot);
-  discovered_[static_cast<size_t>(strength)].push_back(reference);
+  discovered_[std::to_underlying(strength)].push_back(reference);
 }
 
 void Trace::preclean_references(const Atomic<bool>& interrupt) {
@@ -64,7 +66,7 @@ bool Trace::process_references(Strength strength) {
   std::vector<std::vector<Object*>> lists;
   std::vector<std::span<Object*>> pieces;
   for (const auto& worker : workers_) {
-    lists.push_back(std::exchange(worker->discovered_[static_cast<size_t>(strength)], {}));
+    lists.push_back(std::exchange(worker->discovered_[std::to_underlying(strength)], {}));
     const Slices<Object*> slices(lists.back(), kReferencesPerTask);
     for (size_t index = 0; index < slices.size(); ++index) pieces.push_back(slices[index]);
   }
@@ -112,14 +114,14 @@ void Trace::trace_weak() {
 
 bool Trace::may_finalize() const {
   return std::ranges::any_of(
-      workers_, [](const auto& worker) { return !worker->discovered_[static_cast<size_t>(Strength::kFinal)].empty(); });
+      workers_, [](const auto& worker) { return !worker->discovered_[std::to_underlying(Strength::kFinal)].empty(); });
 }
 
 // A mutator writes a dead referent only to clear it, so neither store needs to be atomic with its load.
 bool Trace::clear_weak_concurrently(FunctionRef<Object*(Object*)> locate, const Atomic<bool>& interrupt) {
   for (const auto& worker : workers_) {
     for (const Strength strength : {Strength::kSoft, Strength::kWeak, Strength::kPhantom}) {
-      std::vector<Object*>& references = worker->discovered_[static_cast<size_t>(strength)];
+      std::vector<Object*>& references = worker->discovered_[std::to_underlying(strength)];
       while (!references.empty()) {
         if (interrupt.load(kRelaxed)) return false;
         const std::span<Object*> piece = std::span(references).last(std::min(references.size(), kReferencesPerTask));

@@ -72,7 +72,7 @@ std::string check_file(const std::string& path) {
 
 std::string open_library(std::string_view path) {
   // Without a slash, dlopen would search the library path.
-  const std::string file = fmt::format("{}{}", path.find('/') == std::string_view::npos ? "./" : "", path);
+  const std::string file = fmt::format("{}{}", path.contains('/') ? "" : "./", path);
   if (std::string reason = check_file(file); !reason.empty()) return reason;
 
   // A program that embeds the VM may have loaded it with RTLD_LOCAL.

@@ -19,13 +19,12 @@ get_target_property(fmt_folders fmt::fmt INTERFACE_INCLUDE_DIRECTORIES)
 list(GET fmt_folders 0 fmt_folder)
 file(COPY ${fmt_folder}/fmt DESTINATION ${PROJECT_BINARY_DIR}/include/winnow/third_party)
 
-# A plug-in is compiled as the VM is, but a warning does not stop its author, and any linker will do.
+# A plug-in is compiled as the VM is.
 get_directory_property(compile_options COMPILE_OPTIONS)
-list(FILTER compile_options EXCLUDE REGEX -Werror)
 get_directory_property(link_options LINK_OPTIONS)
 list(FILTER link_options INCLUDE REGEX -fsanitize)
 configure_file(${CMAKE_CURRENT_LIST_DIR}/WinnowConfig.cmake.in ${package}/WinnowConfig.cmake @ONLY)
-foreach(file plugin.map no_destructors.cpp.in)
+foreach(file plugin.map require_compiler.cmake no_destructors.cpp.in)
   string(REGEX REPLACE "\\.in$" "" copy ${file})
   configure_file(${CMAKE_CURRENT_LIST_DIR}/${file} ${package}/${copy} COPYONLY)
 endforeach()

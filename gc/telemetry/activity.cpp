@@ -27,7 +27,7 @@ class Meter {
   // The thread's CPU time after `counted` goes to its first activity.
   Meter(Activity activity, Nanoseconds counted) : activity_(activity), last_{.cpu = counted} {
     WINNOW_CHECK(pthread_getcpuclockid(thread_, &clock_) == 0);
-    add_earlier_cpu_time(costs_[static_cast<size_t>(activity)].events, thread_cpu_time() - counted);
+    add_earlier_cpu_time(costs_[std::to_underlying(activity)].events, thread_cpu_time() - counted);
   }
 
   void switch_to(Activity activity) {
@@ -55,7 +55,7 @@ class Meter {
   void charge() {
     Cost now{.cpu = read_clock(clock_)};
     counters_.read(now.events);
-    add_difference(costs_[static_cast<size_t>(activity_)], now, last_);
+    add_difference(costs_[std::to_underlying(activity_)], now, last_);
     last_ = now;
   }
 
@@ -118,7 +118,7 @@ void set_measuring(bool is_wanted) {
   if (!is_wanted || std::exchange(has_started, true)) return;
   // The launcher's first thread has loaded the VM, and will never attach.
   const Nanoseconds own = thread_cpu_time();
-  Cost& launcher = meters().of_dead[static_cast<size_t>(Activity::kMutator)];
+  Cost& launcher = meters().of_dead[std::to_underlying(Activity::kMutator)];
   launcher.cpu = process_cpu_time() - own;
   add_earlier_cpu_time(launcher.events, launcher.cpu);
 }

@@ -215,7 +215,7 @@ def test_a_checkout_packs_the_source_that_the_study_ran(lab, archive, monkeypatc
 def test_a_plug_in_is_packed_as_source_and_built_for_a_rerun(lab, archive):
     project = lab.root / "ramasse-miettes à moi"
     write(project, {"collector.cpp": "code", ".env": "private", "CMakeLists.txt": f"""
-        cmake_minimum_required(VERSION 3.25)
+        cmake_minimum_required(VERSION 4.4)
         project(mine NONE)
         # {lab.installation.cmake_package}
         configure_file(collector.cpp libmine.so COPYONLY)

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import pytest
-from trees import BUILD, HOTSPOT_HOME, ROOT
+from trees import BUILD, HOTSPOT_HOME, ROOT, TOOLS_PATH
 
 PAGES = sorted(path.relative_to(ROOT) for pattern in ("*.md", "docs/*.md") for path in ROOT.glob(pattern))
 SLOW_PAGES = ("barriers.md", "installing.md", "performance.md")
@@ -86,7 +86,7 @@ def test_the_commands_succeed(page: Path, app: Path, tmp_path: Path, request: py
         inputs += request.getfixturevalue("packages").glob("winnow*.*")
     for path in inputs:
         (checkout / ("build" if path == BUILD else path.name)).symlink_to(path)
-    variables = {"PATH": f"{BUILD}/bin:{HOTSPOT_HOME}/bin:/usr/bin:/bin", "HOME": str(tmp_path),
+    variables = {"PATH": f"{BUILD}/bin:{HOTSPOT_HOME}/bin:{TOOLS_PATH}", "HOME": str(tmp_path),
                  "JAVA_HOME": str(HOTSPOT_HOME), "LC_ALL": "C.UTF-8"}
     result = subprocess.run(["bash", "-euxo", "pipefail", "-c", script], cwd=checkout, env=variables, timeout=1800,
                             stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)

@@ -153,7 +153,7 @@ void step(int thread, int choice) {
   std::ranges::copy(search->thread_locals, statuses[thread].thread_locals.begin());
 
   // Statistics are no part of the state.
-  for (size_t index = 0; Counter * counter : all_counters()) {
+  for (size_t index = 0; Counter* counter : all_counters()) {
     search->counts[index++] += counter->value();
     counter->add(-counter->value());
   }
@@ -306,7 +306,7 @@ size_t explore(void (*set_up)(), void (*body)(int), void (*at_end)()) {
     search->seen.clear();
     visit();
   } while (search->must_restart);
-  for (size_t index = 0; Counter * counter : all_counters()) counter->add(search->counts[index++]);
+  for (size_t index = 0; Counter* counter : all_counters()) counter->add(search->counts[index++]);
   return search->seen.size();
 }
 

@@ -259,7 +259,7 @@ void at_end() {
   const uint32_t word = lock_word::load(object);
   require(lock_word::state(word) != status::kInflated, "the monitor stayed busy");
   require(first_hash == 0 || word == lock_word::hashed(first_hash), "the hash was lost");
-  const bool was_marked = std::ranges::count(scenario->scripts, &mark_and_hash) != 0;
+  const bool was_marked = std::ranges::contains(scenario->scripts, &mark_and_hash);
   require((object->header().status() & status::kCollectorMask) == (was_marked ? kCollectorBits : 0), "a mark was lost");
 }
 

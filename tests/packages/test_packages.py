@@ -9,12 +9,12 @@ import tarfile
 from pathlib import Path
 
 import pytest
-from trees import BUILD, HOTSPOT_HOME, ROOT
+from trees import BUILD, HOTSPOT_HOME, ROOT, TOOLS_PATH
 
 MANUAL = (ROOT / "docs/installing.md").read_text()
 CATALOG = (ROOT / "experiments/workloads/resources/winnow/workloads/catalog.txt").read_text()
 WORKLOADS = "share/winnow/workloads.jar"
-SYSTEM_LIBRARIES = {"ld-linux-x86-64.so.2", "libc.so.6", "libm.so.6", "libgcc_s.so.1", "libstdc++.so.6"}
+SYSTEM_LIBRARIES = {"ld-linux-x86-64.so.2", "libc.so.6", "libdl.so.2", "libm.so.6"}
 
 
 class User:
@@ -25,8 +25,8 @@ class User:
         self.home = home
 
     def __call__(self, *command: str | Path, status: int = 0, **variables: str) -> str:
-        variables = {"PATH": f"{self.prefix}/bin:/usr/bin:/bin", "HOME": str(self.home), "JAVA_HOME": str(HOTSPOT_HOME),
-                     "LC_ALL": "C.UTF-8"} | variables
+        variables = {"PATH": f"{self.prefix}/bin:{TOOLS_PATH}", "HOME": str(self.home),
+                     "JAVA_HOME": str(HOTSPOT_HOME), "LC_ALL": "C.UTF-8"} | variables
         result = subprocess.run(command, cwd=self.home, env=variables, stdout=subprocess.PIPE,
                                 stderr=subprocess.STDOUT, encoding="utf-8", timeout=900, check=False)
         assert result.returncode == status, result.stdout
@@ -68,13 +68,14 @@ def test_a_comparison_runs_and_leaves_the_installation_alone(user: User) -> None
     assert set(user.prefix.rglob("*")) == before
 
 
-def test_the_deb_uses_debians_jdk_and_libraries(deb: User, packages: Path) -> None:
+def test_the_deb_uses_debians_jdk_and_libraries_but_its_own_cxx_runtime(deb: User, packages: Path) -> None:
     home = deb("winnow", "--print-java-home", JAVA_HOME="/no/such/jdk").strip()
     assert Path(home) == deb.prefix / "lib/winnow/jdk"
     assert not [path for path in Path(home).glob("lib/*.so") if not path.is_symlink()]
     depends = deb("dpkg-deb", "--field", *packages.glob("*.deb"), "Depends")
     for package in ("openjdk-17-jdk-headless", "libtbb12", "libjemalloc2", "libnuma1", "python3-rich", "libh2-java"):
         assert package in depends
+    assert f"calling init: {home}/bin/../lib/bundled/libstdc++.so.6" in deb("winnow", "-version", LD_DEBUG="libs")
 
 
 def test_the_tarball_needs_only_what_the_manual_says(tarball: User) -> None:
@@ -84,15 +85,14 @@ def test_the_tarball_needs_only_what_the_manual_says(tarball: User) -> None:
     headers = tarball("objdump", "--private-headers", *binaries)
     carried = {path.name for path in binaries}
     assert set(re.findall(r"NEEDED +(\S+)", headers)) - carried == SYSTEM_LIBRARIES
-    for symbol, words in (("GLIBC_", "glibc "), ("GLIBCXX_", "GLIBCXX_")):
-        newest = max(re.findall(rf"{symbol}([\d.]+)", headers), key=lambda text: list(map(int, text.split("."))))
-        assert set(re.findall(rf"{words}(\d[\d.]*\d)", MANUAL)) == {newest}
+    newest = max(re.findall(r"GLIBC_([\d.]+)", headers), key=lambda text: list(map(int, text.split("."))))
+    assert set(re.findall(r"glibc (\d[\d.]*\d)", MANUAL)) == {newest}
 
     for command in (["winnow", "-version"], ["winnow", "-Xmx32g", "-version"],
                     [tarball.prefix / "lib/winnow/gc_tests", "--help"]):
         trace = tarball(*command, LD_DEBUG="libs", LD_LIBRARY_PATH="/usr/lib/x86_64-linux-gnu")
         loaded = [Path(path) for path in re.findall("calling init: (.*)", trace) if Path(path).name in carried]
-        assert "libtbb.so.12" in [path.name for path in loaded]
+        assert {"libtbb.so.12", "libstdc++.so.6"} <= {path.name for path in loaded}
         assert all(path.resolve().is_relative_to(tarball.prefix) for path in loaded)
 
 

@@ -15,7 +15,7 @@ constexpr std::string_view kAnnotations = "RuntimeVisibleAnnotations";
 size_t table_count(Bytes body) { return body.size() >= 2 ? read_u16(body.data()) : 1; }
 
 bool contains(const std::vector<std::string_view>& names, std::string_view name) {
-  return std::find(names.begin(), names.end(), name) != names.end();
+  return std::ranges::contains(names, name);
 }
 
 bool is_loadable(uint8_t tag) {

@@ -171,7 +171,7 @@ bool start_compiler_thread() {
 void request(JavaThread& thread, RegisterForm& form, const Instruction* loop, const jit::CompiledCode* replaced) {
   Broker* self = broker.load(kAcquire);
   if (self == nullptr) return;
-  if (!(*compile_only).empty() && form.method->qualified_name().find(*compile_only) == std::string::npos) return;
+  if (!(*compile_only).empty() && !form.method->qualified_name().contains(*compile_only)) return;
   // What has not run by now is compiled too, where that is harmless, rather than left to yet more exits.
   const CompilationState* known = find_state(form, loop);
   if (mode == Mode::kCompiled || (replaced != nullptr && known->versions > 1)) link_ahead(thread, form);

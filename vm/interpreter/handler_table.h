@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <utility>
 
 #include "vm/register_form/instruction.h"
 
@@ -59,7 +60,7 @@ class HandlerTable {
     const size_t row = static_cast<size_t>(op) * kTypes.size() + kTypes.find(static_cast<char>(type));
     return operations_[row * static_cast<size_t>(Variant::kCount) + static_cast<size_t>(variant)];
   }
-  int32_t& operator()(Stub stub) { return stubs_[static_cast<size_t>(stub)]; }
+  int32_t& operator()(Stub stub) { return stubs_[std::to_underlying(stub)]; }
 
   int32_t& operator()(Pair pair) {
     Fusion& fusion = find(pair);
@@ -70,7 +71,7 @@ class HandlerTable {
   int32_t fused(Pair pair) { return find(pair).handler != kMissing ? find(pair).handler : pair.first; }
 
   // A stub as an instruction, for a method's entry.
-  const Instruction* entry(Stub stub) const { return &entries_[static_cast<size_t>(stub)]; }
+  const Instruction* entry(Stub stub) const { return &entries_[std::to_underlying(stub)]; }
   // A call that is followed by kExit.
   const Instruction* exit_call() const { return entry(Stub::kExit) - 2; }
   void make_entries() {

@@ -110,7 +110,7 @@ Error read_variable(const char* name, std::vector<std::string>& options) {
   fmt::print(stderr, "Picked up {}: {}\n", name, text);
   const auto words = split_words(text);
   if (!words) return fmt::format("Unmatched quote in {}", name);
-  options.insert(options.end(), words->begin(), words->end());
+  options.append_range(*words);
   return {};
 }
 
@@ -190,7 +190,7 @@ Error parse_option(std::string_view option, bool is_lenient) {
     if (is_lenient && option.starts_with("-XX:")) return {};
     return fmt::format("Winnow does not support {}: {}", refused->meaning, option);
   }
-  if (std::ranges::count(kAlreadyTrue, option) != 0 || parse_assertion(option)) return {};
+  if (std::ranges::contains(kAlreadyTrue, option) || parse_assertion(option)) return {};
   if (const Alias* alias = find_exact(kSettings, option)) return parse_setting(alias->meaning, is_lenient);
   if (const Alias* alias = find_exact(kLogs, option)) return configure_log(alias->meaning);
   if (const std::optional<Error> result = parse_size_option(option)) return *result;

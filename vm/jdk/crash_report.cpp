@@ -114,6 +114,6 @@ CrashStack::~CrashStack() {
   if (memory_ != nullptr) sigaltstack(&none, nullptr);
 }
 
-bool is_crash_signal(int signal) { return std::ranges::count(kCrashSignals, signal) != 0; }
+bool is_crash_signal(int signal) { return std::ranges::contains(kCrashSignals, signal); }
 
 }  // namespace winnow::vm

@@ -29,7 +29,7 @@ bool close_scope(JavaThread& thread) {
     Mutex mutex;
     std::vector<const Thread*> busy;
     handshake_all([&](Thread& each) {
-      if (std::ranges::count(suspects, &each) == 0 || !is_accessing_a_segment(static_cast<JavaThread&>(each))) return;
+      if (!std::ranges::contains(suspects, &each) || !is_accessing_a_segment(static_cast<JavaThread&>(each))) return;
       const Locked locked(mutex);
       busy.push_back(&each);
     });

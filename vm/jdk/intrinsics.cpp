@@ -90,7 +90,7 @@ bool has_trusted_finals(const Class& type) {
                                            "java/lang/Long",      "java/lang/Float",   "java/lang/Double"};
   const bool is_field_updater =
       type.package_name() == "java/util/concurrent/atomic" && type.name.ends_with("UpdaterImpl");
-  return type.package_name() == "java/lang/invoke" || is_field_updater || std::ranges::count(kClasses, type.name) != 0;
+  return type.package_name() == "java/lang/invoke" || is_field_updater || std::ranges::contains(kClasses, type.name);
 }
 
 }  // namespace
@@ -105,8 +105,7 @@ Intrinsic intrinsic_of(const Method& method) {
   holder.remove_prefix(kPrefix.size());
   for (const Entry& entry : kEntries) {
     if (entry.name == method.name && entry.holder == holder &&
-        (entry.results.empty() ||
-         entry.results.find(static_cast<char>(method.result_type)) != std::string_view::npos)) {
+        (entry.results.empty() || entry.results.contains(static_cast<char>(method.result_type)))) {
       return entry.intrinsic;
     }
   }

@@ -53,7 +53,7 @@ Package* exported_package(JniEntry& entry, jobject from, jstring package) {
 
 // Why the loader cannot take this module; empty if it can.
 std::string find_conflict(ClassTable& table, const std::string& name, const std::vector<std::string>& packages) {
-  if (std::ranges::find(table.named_modules, name, &Module::name) != table.named_modules.end()) {
+  if (std::ranges::contains(table.named_modules, name, &Module::name)) {
     return fmt::format("Module {} is already defined", name);
   }
   for (const std::string& package : packages) {

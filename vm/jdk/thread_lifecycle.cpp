@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <utility>
 
 #include "support/check.h"
 #include "support/machine.h"
@@ -108,7 +109,7 @@ void note_blocked_state(Thread& thread, BlockedState state) {
   constexpr std::array kStatuses{ThreadStatus::kRunnable, ThreadStatus::kBlocked, ThreadStatus::kWaiting,
                                  ThreadStatus::kTimedWaiting};
   const Object* object = static_cast<JavaThread&>(thread).java_object;
-  if (object != nullptr) set_thread_status(object, kStatuses[static_cast<size_t>(state)]);
+  if (object != nullptr) set_thread_status(object, kStatuses[std::to_underlying(state)]);
 }
 
 void start_on_this_os_thread(ThreadPeer& peer) {

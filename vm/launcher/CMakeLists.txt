@@ -1,6 +1,6 @@
 # Lays out build/jdk: our launchers and libjvm.so, and links to the rest of the installed JDK. jdk_folder.cpp lays
 # out the same for a JDK that is met only at run time.
-file(MAKE_DIRECTORY ${java_home}/bin ${java_home}/lib/server ${PROJECT_BINARY_DIR}/bin)
+file(MAKE_DIRECTORY ${java_home}/bin ${java_home}/lib/bundled ${java_home}/lib/server ${PROJECT_BINARY_DIR}/bin)
 file(GLOB entries RELATIVE ${WINNOW_JDK} ${WINNOW_JDK}/* ${WINNOW_JDK}/lib/*)
 list(FILTER entries EXCLUDE REGEX "^(bin|lib|lib/jvm\\.cfg.*)$")
 foreach(entry ${entries})
@@ -10,8 +10,17 @@ foreach(entry ${entries})
 endforeach()
 file(CONFIGURE OUTPUT ${java_home}/lib/jvm.cfg CONTENT "-server KNOWN\n-client IGNORE\n-wide KNOWN\n")
 
+# The compiler's runtime is newer than the system's, and a machine that only runs Winnow need not have the compiler.
+foreach(library libstdc++.so.6 libgcc_s.so.1)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${library} OUTPUT_VARIABLE path
+                  OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  add_custom_command(OUTPUT ${java_home}/lib/bundled/${library} DEPENDS ${path} VERBATIM
+                     COMMAND ${CMAKE_STRIP} --strip-debug -o ${java_home}/lib/bundled/${library} ${path})
+  list(APPEND runtime ${java_home}/lib/bundled/${library})
+endforeach()
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(java ${sources})
+add_executable(java ${sources} ${runtime})
 set_target_properties(java PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${java_home}/bin INSTALL_RPATH "$ORIGIN/../lib/bundled")
 target_compile_definitions(java PRIVATE WINNOW_VERSION="${PROJECT_VERSION}")
 target_link_libraries(java PRIVATE winnow_support_archive ${CMAKE_DL_LIBS})

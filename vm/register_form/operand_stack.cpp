@@ -83,7 +83,7 @@ void OperandStack::release(Register local) {
 }
 
 Instruction* OperandStack::last_definition_of(Register where) {
-  if (draft_.entries.size() == block_start_ || std::ranges::count(temporaries_, where) == 0) return nullptr;
+  if (draft_.entries.size() == block_start_ || !std::ranges::contains(temporaries_, where)) return nullptr;
   const bool is_call = draft_.entries.back().instruction.op == Op::kArguments;
   Instruction& last = draft_.entries[draft_.entries.size() - (is_call ? 2 : 1)].instruction;
   return defines_register(last) && last.a == where ? &last : nullptr;

@@ -68,7 +68,7 @@ bool constrain_overrides(JavaThread& thread, const Class& type) {
   }
   for (const Class* interface : superinterfaces_of(type)) {
     for (const Method& method : interface->methods) {
-      if (method.is_static() || method.is_private() || method.descriptor.find('L') == std::string_view::npos) continue;
+      if (method.is_static() || method.is_private() || !method.descriptor.contains('L')) continue;
       const Method* selected = find_overrider(type, method);
       if (selected == nullptr) selected = look_up_method(type, method.name, method.descriptor);
       if (!constrain_override(thread, type, *selected, method)) return false;

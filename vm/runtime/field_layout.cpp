@@ -89,7 +89,7 @@ void lay_out_instance_fields(Class& type, std::span<Field* const> contended) {
     type.far_slots = super->far_slots;
   }
   std::vector<Field*> ordinary = fields_of(type, false);
-  std::erase_if(ordinary, [&](const Field* field) { return std::ranges::find(contended, field) != contended.end(); });
+  std::erase_if(ordinary, [&](const Field* field) { return std::ranges::contains(contended, field); });
   packer.place_all(std::move(ordinary));
   if (!contended.empty()) {
     Packer apart{packer.end + kContendedPadding, {}};

@@ -12,7 +12,7 @@ namespace {
 // Depth first, as field lookup requires.
 void add_superinterfaces(const Class& type, std::vector<Class*>& found) {
   for (Class* interface : type.interfaces) {
-    if (std::ranges::find(found, interface) != found.end()) continue;
+    if (std::ranges::contains(found, interface)) continue;
     found.push_back(interface);
     add_superinterfaces(*interface, found);
   }

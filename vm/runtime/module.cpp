@@ -13,7 +13,7 @@ namespace winnow::vm {
 namespace {
 
 bool contains(const std::vector<const Module*>& modules, const Module& module) {
-  return std::ranges::find(modules, &module) != modules.end();
+  return std::ranges::contains(modules, &module);
 }
 
 // The class library filters out repeated edges.

@@ -73,8 +73,8 @@ Span LineSpace::acquire_fresh(size_t least, size_t most) {
 
 std::vector<uintptr_t> LineSpace::blocks_in_allocation() const {
   std::vector<uintptr_t> blocks = recyclable_;
-  blocks.insert(blocks.end(), fresh_.begin(), fresh_.end());
-  blocks.insert(blocks.end(), large_.begin(), large_.end());
+  blocks.append_range(fresh_);
+  blocks.append_range(large_);
   return blocks;
 }
 

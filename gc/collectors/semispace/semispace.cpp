@@ -27,7 +27,7 @@ void Semispace::collect(Pause& pause, Effort effort, size_t wanted) {
   Evacuated result = evacuation.run(pause.world());
 
   small_blocks_ = to_space_.take_blocks();
-  small_blocks_.insert(small_blocks_.end(), result.kept_blocks.begin(), result.kept_blocks.end());
+  small_blocks_.append_range(result.kept_blocks);
   large_objects_ = std::move(result.old_large);
   const size_t survived = blocks_.used() - to_space_.available();
   survived_.store(survived, kRelaxed);

@@ -192,7 +192,7 @@ int pthread_join(pthread_t handle, void** result) {
   const ScheduledThread& thread = *std::find_if(scheduler->all.rbegin(), scheduler->all.rend(),
                                                 [=](const ScheduledThread& each) { return each.handle == handle; });
   while (thread.has_ended.load(winnow::kAcquire) == 0) futex_wait(thread.has_ended, 0);
-  while (std::ranges::count(scheduler->living, &thread) != 0) yield();
+  while (std::ranges::contains(scheduler->living, &thread)) yield();
   return join(handle, result);
 }
 

@@ -192,7 +192,7 @@ TEST(Barriers, TheTableLeavesOutPlainAccesses) {
 
 TEST(Barriers, OptionsSwitchOffElisionAndInlining) {
   const auto calls_only = [](const FastPath& path) {
-    return std::ranges::count(path, FastPathStep::kStore, &FastPathStep::kind) == 0 &&
+    return !std::ranges::contains(path, FastPathStep::kStore, &FastPathStep::kind) &&
            std::ranges::count(path, FastPathStep::kCall, &FastPathStep::kind) == 1;
   };
   {
@@ -268,7 +268,7 @@ TEST(Telemetry, TheStatisticsFileCountsEveryPause) {
   const std::string text(std::istreambuf_iterator<char>(file), {});
   for (const char* part : {R"("schema": 1)", R"("count": 1234)", R"("pause_max_ms")", R"("MaxHeapSize": 2097152)",
                            R"("copied_bytes")", R"("evacuate")"}) {
-    EXPECT_NE(text.find(part), std::string::npos) << part;
+    EXPECT_TRUE(text.contains(part)) << part;
   }
   std::remove(path.c_str());
 }

@@ -133,8 +133,7 @@ void MethodChecker::check_invoke_operands(uint8_t opcode, const MemberReference&
 
 void MethodChecker::check_special_target(Type target, bool is_interface_method) {
   const std::string_view name = types_.name(target);
-  if (target == types_.current() || name == file_.super_name ||
-      std::ranges::find(file_.interface_names, name) != file_.interface_names.end()) {
+  if (target == types_.current() || name == file_.super_name || std::ranges::contains(file_.interface_names, name)) {
     return;
   }
   if (!types_.is_assignable(types_.current(), target)) {

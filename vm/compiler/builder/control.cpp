@@ -120,7 +120,7 @@ void GraphBuilder::merge_edges(std::vector<Edge>& edges) {
   for (const Edge& edge : others) {
     const Memory& other = edge.state.memory;
     std::erase_if(state_.memory.fields,
-                  [&](const KnownField& known) { return std::ranges::count(other.fields, known) == 0; });
+                  [&](const KnownField& known) { return !std::ranges::contains(other.fields, known); });
     if (other.fresh_object != state_.memory.fresh_object) state_.memory.fresh_object = nullptr;
   }
   edges.clear();
@@ -172,7 +172,7 @@ FrameState* GraphBuilder::capture(Frame& frame, Nodes registers, FrameState::Pur
   const bool has_handler = !frame.form.catch_clauses(frame.pc).empty();
   std::vector<FrameState::Binding> bindings;
   const auto bind = [&](Register live, BasicType) {
-    if (when != When::kThrowing || std::ranges::count(bindings, live, &FrameState::Binding::where) == 0) {
+    if (when != When::kThrowing || !std::ranges::contains(bindings, live, &FrameState::Binding::where)) {
       bindings.push_back({live, registers[live]});
     }
   };

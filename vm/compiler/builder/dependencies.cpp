@@ -5,7 +5,7 @@
 namespace winnow::vm::jit {
 
 void Dependencies::add(const Class& type) {
-  if (type.loader->is_permanent() || std::ranges::count(mortals_, type.loader, &Mortal::loader) != 0) return;
+  if (type.loader->is_permanent() || std::ranges::contains(mortals_, type.loader, &Mortal::loader)) return;
   mortals_.push_back({type.loader, thread_.handle(mirror_of(thread_, type))});
 }
 

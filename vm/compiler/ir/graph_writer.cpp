@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <utility>
 
 #include "vm/runtime/arithmetic.h"
 #include "vm/runtime/class.h"
@@ -16,7 +17,7 @@ Condition swapped(Condition condition) {
   using enum Condition;
   constexpr Condition kSwapped[] = {kEqual,          kNotEqual, kGreater,      kLessOrEqual, kLess,
                                     kGreaterOrEqual, kAbove,    kBelowOrEqual, kBelow,       kAboveOrEqual};
-  return kSwapped[static_cast<int>(condition)];
+  return kSwapped[std::to_underlying(condition)];
 }
 
 // Sign extension keeps the order of ints, with a sign or without.

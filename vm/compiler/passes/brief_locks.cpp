@@ -25,7 +25,7 @@ class Section {
       is_brief_ = entered_.size() <= kMostBlocks && follow(entered_[next], 0);
     }
     // Nothing else may lead into it.
-    const auto leads_on = [&](const Block* each) { return std::ranges::count(left_holding_, each) != 0; };
+    const auto leads_on = [&](const Block* each) { return std::ranges::contains(left_holding_, each); };
     for (const Block* each : entered_) is_brief_ = is_brief_ && std::ranges::all_of(each->predecessors, leads_on);
   }
 
@@ -55,7 +55,7 @@ class Section {
     }
     left_holding_.push_back(block);
     for (Block* successor : block->successors) {
-      if (std::ranges::count(entered_, successor) == 0) entered_.push_back(successor);
+      if (!std::ranges::contains(entered_, successor)) entered_.push_back(successor);
     }
     return true;
   }

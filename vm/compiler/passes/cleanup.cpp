@@ -37,7 +37,7 @@ bool is_never_negative(Node* node, std::vector<const Node*>& assumed) {
     return node->cannot_overflow && is_never_negative(node->inputs[0], assumed);
   }
   if (node->opcode != Opcode::kPhi || assumed.size() > kMostPhis) return false;
-  if (std::ranges::count(assumed, node) != 0) return true;
+  if (std::ranges::contains(assumed, node)) return true;
   assumed.push_back(node);
   return std::ranges::all_of(node->inputs, [&](Node* input) { return is_never_negative(input, assumed); });
 }
@@ -87,7 +87,7 @@ void remove_bounds_checks(Graph& graph) {
 
 void remove_leaf_stack_check(Graph& graph) {
   for (const Block* block : graph.blocks) {
-    if (std::ranges::count(block->nodes, Opcode::kCall, &Node::opcode) != 0) return;
+    if (std::ranges::contains(block->nodes, Opcode::kCall, &Node::opcode)) return;
   }
   std::erase_if(graph.blocks.front()->nodes, [](const Node* node) { return node->opcode == Opcode::kStackCheck; });
 }

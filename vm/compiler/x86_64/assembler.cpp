@@ -60,7 +60,7 @@ void Assembler::move_in_parallel(std::vector<Move> moves) {
                                         [](const Move& each) { return each.from.kind != Location::kConstant; });
   for (std::span<Move> pending(moves.begin(), constants); !pending.empty();) {
     const auto ready = std::ranges::find_if(
-        pending, [&](const Move& each) { return std::ranges::count(pending, each.to, &Move::from) == 0; });
+        pending, [&](const Move& each) { return !std::ranges::contains(pending, each.to, &Move::from); });
     if (ready != pending.end()) {
       move(ready->from, ready->to);
       *ready = pending.back();

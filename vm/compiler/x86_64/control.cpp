@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstdio>
+#include <utility>
 
 #include "support/check.h"
 #include "support/options.h"
@@ -20,7 +21,7 @@ constexpr uint32_t kMostFrameSlots = 8192;
 x86::CondCode condition_code(Condition condition) {
   using enum x86::CondCode;
   constexpr x86::CondCode kCodes[] = {kE, kNE, kL, kGE, kG, kLE, kB, kAE, kA, kBE};
-  return kCodes[static_cast<int>(condition)];
+  return kCodes[std::to_underlying(condition)];
 }
 
 bool can_fold_into(const Node* load, const Node* user) {
@@ -49,7 +50,7 @@ CodeGenerator::CodeGenerator(Graph& graph, CompiledCode& code)
 
 bool CodeGenerator::generate() {
   asmjit::FileLogger printer(stdout);
-  if (!(*print_assembly).empty() && code_.method().qualified_name().find(*print_assembly) != std::string::npos) {
+  if (!(*print_assembly).empty() && code_.method().qualified_name().contains(*print_assembly)) {
     setLogger(&printer);
     commentf("%s", code_.method().qualified_name().c_str());
   }

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <string_view>
+#include <utility>
 
 #include "vm/jni/jni_entry.h"
 
@@ -44,7 +45,7 @@ enum class Function : uint8_t {
 struct Interface {
   template <class Signature>
   void set(Function slot, Signature* function) {
-    slots[static_cast<size_t>(slot)] = reinterpret_cast<void*>(function);
+    slots[std::to_underlying(slot)] = reinterpret_cast<void*>(function);
   }
   std::array<void*, static_cast<size_t>(Function::kCount)> slots;
 };

@@ -125,7 +125,7 @@ class Inquiry {
   // Only a search of the heap could find the synchronizers that nobody waits for.
   void note_synchronizer(const ThreadSnapshot& waiter) {
     std::vector<Handle>& held = synchronizers_[thread_id(waiter.owner.get())];
-    if (std::ranges::count(held, waiter.blocker.get(), &Handle::get) == 0) held.push_back(waiter.blocker);
+    if (!std::ranges::contains(held, waiter.blocker.get(), &Handle::get)) held.push_back(waiter.blocker);
   }
 
   JavaThread& thread_;

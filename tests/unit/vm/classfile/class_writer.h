@@ -50,7 +50,7 @@ class ClassWriter {
   }
   Blob utf8(std::string_view text) {
     Blob entry{JVM_CONSTANT_Utf8, u16(static_cast<int64_t>(text.size()))};
-    entry.insert(entry.end(), text.begin(), text.end());
+    entry.append_range(text);
     return constant(entry);
   }
   Blob type(std::string_view name) { return constant({JVM_CONSTANT_Class, utf8(name)}); }

@@ -139,7 +139,7 @@ TEST(Parser, NamesEachFault) {
     ClassWriter writer;
     fault.plant(writer);
     const std::string found = outcome(writer.bytes());
-    EXPECT_TRUE(found.starts_with("ClassFormatError: ") && found.find(fault.message) != std::string::npos)
+    EXPECT_TRUE(found.starts_with("ClassFormatError: ") && found.contains(fault.message))
         << "expected " << fault.message << ", found " << found;
   }
 }
