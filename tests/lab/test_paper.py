@@ -11,7 +11,6 @@ from winnow_lab.archive import read_archive
 from winnow_lab.study_file import read_toml
 
 PAPER = REPOSITORY / "papers" / "collectors"
-pytestmark = pytest.mark.skipif(not (PAPER / "results.tar.xz").exists(), reason="run make rerun in papers/collectors")
 
 
 def test_the_stored_results_are_of_the_bundled_study_and_hold_no_private_path():
