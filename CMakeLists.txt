@@ -28,6 +28,12 @@ set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 add_link_options(LINKER:--disable-new-dtags)
 
+# The folder of the compiler's runtime libraries, which may be newer than the ones that the system's loader finds.
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.so.6 OUTPUT_VARIABLE compiler_runtime
+                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+file(REAL_PATH ${compiler_runtime} compiler_runtime)
+cmake_path(GET compiler_runtime PARENT_PATH compiler_runtime)
+
 # Heap memory is read under whatever type the Java program asks for, hence no strict aliasing. Java rounds every
 # floating-point operation, hence no contraction.
 add_compile_options($<IF:$<CONFIG:Debug>,-Og,-O2> $<IF:$<CONFIG:Debug>,-g2,-g1> -Wall -Wextra

@@ -1,3 +1,5 @@
+set(CMAKE_INSTALL_RPATH ${compiler_runtime})
+
 # Each subfolder with a CMakeLists.txt holds tests, or things that tests need.
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list ${lists})

@@ -27,7 +27,7 @@ add_executable(gc_replay ${sources} simulated_futex.cpp $<TARGET_OBJECTS:winnow_
                "$<FILTER:$<TARGET_OBJECTS:winnow_gc_archive>,EXCLUDE,winnow_gc_archive.dir/.?/?(api|kit|collectors)/>")
 target_link_libraries(gc_replay PRIVATE scheduled_gc scheduled_threads ZLIB::ZLIB system::pfm system::numa)
 # Like gc_tests, it loads plug-ins and is installed beside the JDK folder.
-set_target_properties(gc_replay PROPERTIES ENABLE_EXPORTS ON INSTALL_RPATH "$ORIGIN/jdk/lib/bundled")
+set_target_properties(gc_replay PROPERTIES ENABLE_EXPORTS ON INSTALL_RPATH "$ORIGIN/jdk/lib/bundled;${compiler_runtime}")
 add_test(NAME gc_replay COMMAND gc_replay 1 4)
 add_test(NAME gc_replay_long COMMAND gc_replay 5 100 CONFIGURATIONS Full)
 

@@ -25,4 +25,4 @@ foreach(layer support memory threads gc vm)
   endif()
 endforeach()
 # It loads plug-ins, and is installed beside the JDK folder for winnow-lab check-collector.
-set_target_properties(gc_tests PROPERTIES ENABLE_EXPORTS ON INSTALL_RPATH "$ORIGIN/jdk/lib/bundled")
+set_target_properties(gc_tests PROPERTIES ENABLE_EXPORTS ON INSTALL_RPATH "$ORIGIN/jdk/lib/bundled;${compiler_runtime}")

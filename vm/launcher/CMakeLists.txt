@@ -10,10 +10,9 @@ foreach(entry ${entries})
 endforeach()
 file(CONFIGURE OUTPUT ${java_home}/lib/jvm.cfg CONTENT "-server KNOWN\n-client IGNORE\n-wide KNOWN\n")
 
-# The compiler's runtime is newer than the system's, and a machine that only runs Winnow need not have the compiler.
+# A machine that only runs Winnow need not have the compiler.
 foreach(library libstdc++.so.6 libgcc_s.so.1)
-  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${library} OUTPUT_VARIABLE path
-                  OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  set(path ${compiler_runtime}/${library})
   add_custom_command(OUTPUT ${java_home}/lib/bundled/${library} DEPENDS ${path} VERBATIM
                      COMMAND ${CMAKE_STRIP} --strip-debug -o ${java_home}/lib/bundled/${library} ${path})
   list(APPEND runtime ${java_home}/lib/bundled/${library})
