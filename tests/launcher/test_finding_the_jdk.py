@@ -16,6 +16,7 @@ def java(tmp_path: Path) -> Path:
     for name in ("bin/java", "bin/javap", "lib/jvm.cfg", "lib/server/libjvm.so"):
         (home / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(JAVA_HOME / name, home / name)
+    shutil.copytree(JAVA_HOME / "lib/bundled", home / "lib/bundled")
     return home / "bin/java"
 
 
@@ -43,7 +44,7 @@ def test_it_and_its_children_are_winnow(programs: Path, java: Path, variables: d
     assert Path(home).parent == Path(variables["HOME"], ".cache/winnow")
     assert "Winnow" in run(f"{home}/bin/java", "-version").stderr
     assert "Winnow" in run(java.with_name("javap"), "-J-showversion", "--help", **variables).stderr
-    assert sorted(os.listdir(java.parents[1] / "lib")) == ["jvm.cfg", "server"]
+    assert sorted(os.listdir(java.parents[1] / "lib")) == ["bundled", "jvm.cfg", "server"]
     assert list(Path(home).glob("lib/*/libjvm.so")) == [Path(home, "lib/server/libjvm.so")]
 
 
