@@ -10,8 +10,8 @@
 //   }
 //
 // A Word is 64 bits without a sign. It has + - & | ^ << >> and the six comparisons, and mixes with integers, which
-// are recorded as constants. Branch on a Word only through `when`, `rarely` and `give_up_if`. No safepoint falls
-// inside a fast path, or inside a function that it calls.
+// are recorded as constants. Branch on a Word only through `when`, `rarely`, `usually` and `give_up_if`. No safepoint
+// falls inside a fast path, or inside a function that it calls.
 #pragma once
 
 #include <cstdint>
@@ -79,6 +79,11 @@ class DirectOps {
   template <class Body>
   static Word rarely(bool condition, Word otherwise, Body body) {
     return __builtin_expect(condition, 0) ? body() : otherwise;
+  }
+  // Runs one of two bodies, and yields its result if they have results. The second is compiled out of line.
+  template <class Body, class Otherwise>
+  static auto usually(bool condition, Body body, Otherwise otherwise) {
+    return __builtin_expect(condition, 1) ? body() : otherwise();
   }
 
   // Hands the whole operation to its slow path, which may reach a safepoint. For allocation and locking only:

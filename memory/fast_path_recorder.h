@@ -24,12 +24,14 @@ struct FastPathStep {
     kFence,
     kEncode, kDecode,
     kCall,      // of the function at `immediate`
-    kIf,        // (condition); `immediate` is 1 for a rare body
-    kEndIf,     // (), or (body's result, otherwise)
+    kIf,        // (condition); `immediate` is its body's Frequency
+    kElse,      // (), or (first body's result)
+    kEndIf,     // (), (body's result, otherwise), or after a kElse (second body's result)
     kGiveUpIf,  // (condition)
     kReturn,    // (result)
   };
   // clang-format on
+  enum Frequency : uint8_t { kUnknown, kRare, kUsual };
 
   Kind kind;
   uint8_t input_count = 0;
@@ -119,24 +121,37 @@ class RecordingOps {
   Word decode(Word bits) { return add(Step::kDecode, {bits}); }
 
   template <class Body>
-  void when(Condition condition, Body body, bool rare = false) {
-    add(Step::kIf, {Word(this, condition.step)}, rare);
+  void when(Condition condition, Body body, Step::Frequency frequency = Step::kUnknown) {
+    add(Step::kIf, {Word(this, condition.step)}, frequency);
     body();
     add(Step::kEndIf, {});
   }
   template <class Body>
-  Word when(Condition condition, Word otherwise, Body body, bool rare = false) {
+  Word when(Condition condition, Word otherwise, Body body, Step::Frequency frequency = Step::kUnknown) {
     otherwise = Word(this, step_of(otherwise));
-    add(Step::kIf, {Word(this, condition.step)}, rare);
+    add(Step::kIf, {Word(this, condition.step)}, frequency);
     return add(Step::kEndIf, {body(), otherwise});
   }
   template <class Body>
   void rarely(Condition condition, Body body) {
-    when(condition, body, true);
+    when(condition, body, Step::kRare);
   }
   template <class Body>
   Word rarely(Condition condition, Word otherwise, Body body) {
-    return when(condition, otherwise, body, true);
+    return when(condition, otherwise, body, Step::kRare);
+  }
+  template <class Body, class Otherwise>
+  auto usually(Condition condition, Body body, Otherwise otherwise) {
+    add(Step::kIf, {Word(this, condition.step)}, Step::kUsual);
+    if constexpr (std::is_void_v<decltype(body())>) {
+      body();
+      add(Step::kElse, {});
+      otherwise();
+      add(Step::kEndIf, {});
+    } else {
+      add(Step::kElse, {body()});
+      return add(Step::kEndIf, {otherwise()});
+    }
   }
   bool give_up_if(Condition condition) {
     add(Step::kGiveUpIf, {Word(this, condition.step)});

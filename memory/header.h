@@ -23,8 +23,9 @@
 //
 // A free thin lock has owner zero; unlike a neutral object, it is never biased again. Revocation leaves a thin
 // lock, and an idle monitor deflates to a free one or to hashed. Recursion is counted on the owner's lock stack. A
-// new object has a status of zero. Every change to a live status word is a compare-and-swap that keeps the bits it
-// does not own; a collector may use plain stores while the world is stopped.
+// new object has a status of zero. A change to a live status word is a compare-and-swap that keeps the bits it does
+// not own. There are two exceptions: a collector may use plain stores while the world is stopped, and if it writes at
+// no other time, so may the holder of a thin lock to free it.
 //
 // A shape is aligned to 256 bytes in the low space, so the shape word is its address, and a class check is one
 // compare. A mutator never sees a forwarded object. The forwarding address counts words from the heap base.

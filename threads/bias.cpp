@@ -46,11 +46,7 @@ void revoke_from_owner(Object* object, uint32_t word) {
     return end_epoch(shape, word & lock_word::kEpochMask);
   }
 
-  // The object cannot move before the operation runs: until then, this thread or the owner is running.
-  const auto operation = [=](Thread* owner) { make_thin(owner, object, word); };
-  Handshake handshake(operation);
-  handshake.post(ThreadRecord::with_number(lock_word::thread_number(word)));
-  handshake.await();
+  handshake_with(lock_word::thread_number(word), [=](Thread* owner) { make_thin(owner, object, word); });
   revocations.add();
 }
 

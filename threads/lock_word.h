@@ -17,6 +17,8 @@ namespace winnow {
 
 enum class LockingMode : uint8_t { kBiased, kThin, kFat };
 inline LockingMode locking_mode = LockingMode::kBiased;
+// Whether the collector may write its bits of a status word while mutators run. It is fixed before they start.
+inline bool headers_change_concurrently = true;
 
 namespace lock_word {
 
@@ -30,6 +32,7 @@ constexpr uint32_t kBiasedToThin = status::kBiased ^ status::kThin;
 
 constexpr uint32_t state(uint32_t word) { return word & status::kStateMask; }
 constexpr bool is_hashed(uint32_t word) { return (word & status::kHashedBit) != 0; }
+constexpr bool is_held_thin(uint32_t word) { return state(word) == status::kThin && word != kFreeThin; }
 constexpr uint32_t thread_number(uint32_t word) { return (word & ~kEpochMask) >> status::kPayloadShift; }
 constexpr uint32_t owner_of(uint32_t number) { return number << status::kPayloadShift | status::kBiased; }
 constexpr uint32_t hashed(uint32_t hash) { return hash << status::kHashShift | status::kHashedBit; }

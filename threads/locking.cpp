@@ -1,8 +1,10 @@
 // Taking and releasing an object's lock, in whichever state memory/header.h finds it. Thin locks follow Bacon et
 // al., "Thin Locks" (PLDI 1998), except that a contender inflates the lock itself instead of waiting for its turn.
 //
-// Every change to a lock word is a compare-and-swap that acquires and releases, so each holder sees all that the
-// last one wrote. bias.h and monitor.h argue for the acquisitions that leave the word alone.
+// Invariant: only its holder, or a handshake with its holder, changes a held thin lock. So the holder may free it with
+// a store that releases, unless the collector is writing the same word. Every other change is a compare-and-swap that
+// acquires and releases, so each holder sees all that the last one wrote. bias.h and monitor.h argue for the
+// acquisitions that leave the word alone.
 #include "threads/locking.h"
 
 #include <algorithm>
@@ -19,10 +21,6 @@ namespace {
 Option<std::string> locking{"Locking", "biased", "How objects are locked: biased, thin or fat"};
 
 Counter contended_thin_locks{"locks.contended_thin_locks"};
-
-// The ordinary one, and that of a brief section.
-const FastPath* lock_paths[2];
-const FastPath* unlock_paths[2];
 
 // The word with which the thread locks an object that has no owner and no history.
 uint32_t first_word(const Thread& thread, const Object* object) {
@@ -80,7 +78,7 @@ bool acquire(Thread& thread, const PendingObject& object) {
   const bool releases = acquire(thread, pending);
   push_lock(thread, pending.get(), releases);
   DirectOps ops(&thread);
-  LockFastPath<DirectOps>::count(ops, pending.get()->address());
+  LockFastPath(ops, pending.get()->address()).count();
 }
 
 // The newest entry for the object goes, so the one that releases goes last.
@@ -117,31 +115,56 @@ void initialize_locking() {
   }
   initialize_lock_statistics();
   reserve_monitor_table();
-  using Recorded = LockFastPath<RecordingOps>;
-  const auto record = [](auto path) { return new FastPath(RecordingOps::record<1>(path)); };
-  lock_paths[0] = record(Recorded::lock<false>);
-  lock_paths[1] = record(Recorded::lock<true>);
-  unlock_paths[0] = record(Recorded::unlock<false>);
-  unlock_paths[1] = record(Recorded::unlock<true>);
 }
 
-const FastPath& recorded_lock_path(bool is_brief) { return *lock_paths[is_brief ? 1 : 0]; }
-const FastPath& recorded_unlock_path(bool is_brief) { return *unlock_paths[is_brief ? 1 : 0]; }
+LockSite::LockSite(const Shape* shape, bool is_brief) : shape(shape), is_brief(is_brief) {
+  if (awaits_unbiasing() && bias::policy_of(*shape).load(kAcquire) == bias::kUnbiased) mode = LockingMode::kThin;
+}
+
+FastPath record_lock(const LockSite& site) {
+  return RecordingOps::record<1>([&](RecordingOps& ops, auto object) {
+    LockFastPath path(ops, object, site);
+    if (site.is_brief) return path.lock_briefly();
+    path.lock();
+    return RecordingOps::Word();
+  });
+}
+
+FastPath record_unlock(const LockSite& site) {
+  return RecordingOps::record<2>([&](RecordingOps& ops, auto object, auto releases) {
+    LockFastPath path(ops, object, site);
+    site.is_brief ? path.unlock_briefly(releases) : path.unlock();
+  });
+}
 
 void lock(Thread& thread, Object* object) {
   DirectOps ops(&thread);
-  LockFastPath<DirectOps>::lock(ops, object->address());
+  LockFastPath(ops, object->address()).lock();
   if (ops.gave_up()) lock_slowly(thread, object);
 }
 
-void lock_briefly(Thread& thread, Object* object) {
+bool lock_briefly(Thread& thread, Object* object) {
   lock(thread, object);
-  --thread.locks.top;
+  thread.locks.brief = *--thread.locks.top;
+  return thread.locks.brief.releases();
+}
+
+void push_brief_lock(Thread& thread) {
+  Object* object = thread.locks.brief.object();
+  bool releases = thread.locks.brief.releases();
+  if (thread.locks.size() >= kShallowLocks) {
+    // Revocation would not find it this deep.
+    const uint32_t word = lock_word::load(object);
+    if (lock_word::state(word) == status::kBiased && find_biased_lock(thread, object) == nullptr) {
+      releases = lock_word::replace(object, word, lock_word::thin(thread));
+    }
+  }
+  push_lock(thread, object, releases);
 }
 
 bool unlock(Thread& thread, Object* object) {
   DirectOps ops(&thread);
-  LockFastPath<DirectOps>::unlock(ops, object->address());
+  LockFastPath(ops, object->address()).unlock();
   return !ops.gave_up() || unlock_slowly(thread, object);
 }
 

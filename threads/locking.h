@@ -7,6 +7,7 @@
 #include "memory/fast_path_recorder.h"
 #include "support/clock.h"
 #include "support/function_ref.h"
+#include "threads/lock_word.h"
 #include "threads/thread.h"
 
 namespace winnow {
@@ -20,13 +21,25 @@ void lock(Thread& thread, Object* object);
 [[nodiscard]] bool notify(Thread& thread, Object* object, bool all);
 bool holds_lock(const Thread& thread, const Object* object);
 
-// The fast paths of `lock` and `unlock` for the compiler. Their one parameter is the object.
-// A *brief* section reaches no safepoint while it holds the lock. Its entry lies just past the top of the lock
-// stack, until `push_brief_lock` makes it an ordinary one.
-const FastPath& recorded_lock_path(bool is_brief);
-const FastPath& recorded_unlock_path(bool is_brief);
-void lock_briefly(Thread& thread, Object* object);
-inline void push_brief_lock(Thread& thread) { ++thread.locks.top; }
+// What the compiler knows of one lock or unlock.
+struct LockSite {
+  LockSite() = default;
+  LockSite(const Shape* shape, bool is_brief);
+
+  // Whether the fast path gives up once the class is unbiased, so that the caller can be compiled again.
+  bool awaits_unbiasing() const { return shape != nullptr && mode == LockingMode::kBiased; }
+
+  const Shape* shape = nullptr;     // the object's, if it is known
+  LockingMode mode = locking_mode;  // thin, for an unbiased class
+  // A *brief* section reaches no safepoint while it holds the lock. Its entry is kept apart from the lock stack,
+  // until `push_brief_lock` makes it an ordinary one.
+  bool is_brief = false;
+};
+// The fast paths: (object) -> releases, and (object, releases). Only a brief section has `releases`.
+FastPath record_lock(const LockSite& site);
+FastPath record_unlock(const LockSite& site);
+bool lock_briefly(Thread& thread, Object* object);  // returns `releases`
+void push_brief_lock(Thread& thread);
 
 // Asked before and after each block, while the thread is running. Whoever makes it true then calls `interrupt`.
 using InterruptTest = FunctionRef<bool()>;

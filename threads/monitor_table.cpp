@@ -10,6 +10,7 @@
 #include "threads/bias.h"
 #include "threads/locking.h"
 #include "threads/safepoint.h"
+#include "threads/suspension.h"
 
 namespace winnow {
 namespace {
@@ -58,6 +59,26 @@ void free_monitors_unless(Keep keep) {
   });
 }
 
+// `stopped` is the thin word of a thread that cannot unlock meanwhile. False if there is no room for a monitor.
+bool try_to_inflate(Object* object, uint32_t stopped) {
+  const uint32_t word = lock_word::load(object);
+  const bool is_held = lock_word::is_held_thin(word);
+  if (is_held && word != stopped) return true;
+  if (lock_word::state(word) == status::kBiased || lock_word::state(word) == status::kInflated) return true;
+  void* memory = allocate_monitor();
+  if (memory == nullptr) return false;
+
+  auto* monitor = new (memory) Monitor(object, is_held ? word ^ lock_word::kBiasedToThin : 0,
+                                       lock_word::is_hashed(word) ? word >> status::kHashShift : 0);
+  const uint32_t index = monitor - monitor_table;
+  if (lock_word::replace(object, word, index << status::kPayloadShift | status::kInflated)) {
+    inflations.add();
+  } else {
+    monitor->object = nullptr;  // the next sweep frees it
+  }
+  return true;
+}
+
 void make_room() {
   const Nanoseconds start = monotonic_time();
   service_pause("Deflate Monitors", [] {
@@ -83,22 +104,15 @@ Monitor& inflate(Thread& thread, const PendingObject& object) {
       bias::revoke(thread, object.get(), word);
       continue;
     }
-    void* memory = allocate_monitor();
-    if (memory == nullptr) {
-      make_room();
-      continue;
+    bool has_room = true;
+    if (lock_word::is_held_thin(word) && word != lock_word::thin(thread)) {
+      // By then the lock may be free. Inflating it all the same keeps a busy holder from starving this thread.
+      handshake_with(lock_word::thread_number(word),
+                     [&, held = object.get()](Thread* /*holder*/) { has_room = try_to_inflate(held, word); });
+    } else {
+      has_room = try_to_inflate(object.get(), lock_word::thin(thread));
     }
-
-    // The holder of a thin lock learns of this when the compare-and-swap that would release it fails.
-    const bool is_held = lock_word::state(word) == status::kThin && word != lock_word::kFreeThin;
-    auto* monitor = new (memory) Monitor(object.get(), is_held ? word ^ lock_word::kBiasedToThin : 0,
-                                         lock_word::is_hashed(word) ? word >> status::kHashShift : 0);
-    const uint32_t index = monitor - monitor_table;
-    if (lock_word::replace(object.get(), word, index << status::kPayloadShift | status::kInflated)) {
-      inflations.add();
-      return *monitor;
-    }
-    monitor->object = nullptr;  // the next sweep frees it
+    if (!has_room) make_room();
   }
 }
 

@@ -119,6 +119,12 @@ void Handshake::await() {
   });
 }
 
+void handshake_with(uint32_t number, FunctionRef<void(Thread*)> operation) {
+  Handshake handshake(operation);
+  handshake.post(ThreadRecord::with_number(number));
+  handshake.await();
+}
+
 void Thread::answer_poll() {
   poll_word.exchange(stack_limit_, kAcqRel);
   const uint32_t state = state_.load(kAcquire);

@@ -47,6 +47,10 @@ class Handshake {
   Atomic<uint32_t> progress_;
 };
 
+// Posts a handshake to the thread of this number, and awaits it. No object moves before the operation runs, because
+// until then the caller or the target is running.
+void handshake_with(uint32_t number, FunctionRef<void(Thread*)> operation);
+
 class Suspension {
  public:
   // The steps of a pause, in order, for one requester at a time.

@@ -32,6 +32,7 @@ struct LockStack {
   Entry* top = nullptr;
   Entry* end = nullptr;  // of the part that the fast path may fill
   Entry* base = nullptr;
+  Entry brief{};                     // that of a brief section (locking.h), which is no root
   uint32_t owner = 0;                // this thread, as a status word names it
   Atomic<uint64_t> acquisitions[3];  // biased, thin and inflated
 };

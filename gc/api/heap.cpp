@@ -11,6 +11,7 @@
 #include "gc/telemetry/mutator_costs.h"
 #include "gc/telemetry/timeline.h"
 #include "support/check.h"
+#include "threads/lock_word.h"
 
 namespace winnow::gc {
 namespace {
@@ -45,6 +46,7 @@ void create_heap(Host& host) {
   heap_state->collector = type.factory(heap_state->environment);
   warn_of_idle_options(type.name);
   install_extra_barrier(heap_state->environment);
+  headers_change_concurrently = heap_state->collector->writes_headers_concurrently();
   heap_state->collects = !heap_state->collector->cycles().empty();
   heap_state->telemetry = std::make_unique<Telemetry>(type.name, *heap_state->collector, settings);
   service_pause_runner = run_service_pause;

@@ -61,6 +61,10 @@ class Collector {
   virtual std::vector<std::string_view> cycles() const = 0;
   virtual size_t max_bytes() const = 0;
 
+  // Whether it, or a barrier, may write a live object's header outside a pause. If not, releasing a thin lock needs no
+  // atomic instruction.
+  virtual bool writes_headers_concurrently() const { return true; }
+
   virtual void attach(Thread& /*thread*/) {}
   virtual void detach(Thread& /*thread*/) {}
   virtual bool try_pin(Object* /*object*/) { return false; }

@@ -57,13 +57,13 @@ function(model_test size scenario mode)
 endfunction()
 
 # Builds the checker with one edit to a file of threads/, and expects the scenario to report the violation.
-function(planted_bug name file right wrong scenario violation)
+function(planted_bug name file right wrong scenario mode violation)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${root}/threads/${file})
   file(READ ${root}/threads/${file} text)
   string(REPLACE "${right}" "${wrong}" text "${text}")
   file(GENERATE OUTPUT ${name}.cpp CONTENT "${text}")
   model_program(${name} ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
-  add_test(NAME model_catches_${name} COMMAND ${name} ${scenario} biased)
+  add_test(NAME model_catches_${name} COMMAND ${name} ${scenario} ${mode})
   set_tests_properties(model_catches_${name} PROPERTIES PASS_REGULAR_EXPRESSION "${violation} after the schedule")
 endfunction()
 
@@ -73,6 +73,7 @@ model_test(quick contend biased locks.revocations locks.inflations locks.blocked
 model_test(long contend thin locks.inflations locks.blocked_entries)
 model_test(quick contend fat locks.blocked_entries)
 model_test(quick hash biased locks.revocations locks.inflations)
+model_test(long hash_held thin locks.inflations)
 model_test(long hash_twice biased locks.revocations locks.inflations)
 model_test(quick move biased locks.revocations locks.deflations)
 model_test(quick move thin locks.deflations)
@@ -86,11 +87,15 @@ endforeach()
 planted_bug(revocation_without_handshake bias.cpp
             "if (number == thread.record().number || is_stale(object, word)) return make_thin(&thread,"
             "if (thread.is_running()) return make_thin(ThreadRecord::with_number(number).thread,"
-            hash "(two threads hold the lock|deadlock)")
+            hash biased "(two threads hold the lock|deadlock)")
+planted_bug(inflation_without_handshake monitor_table.cpp
+            "handshake_with(lock_word::thread_number(word),"
+            "[](uint32_t, auto operation) { operation(nullptr); }(0,"
+            move thin "(two threads hold the lock|deadlock)")
 planted_bug(poll_armed_too_early suspension.cpp
             "if ((thread.state_.fetch_or(request, kAcqRel) & Thread::kRunning) == 0) return false;
   thread.poll_word.exchange(Thread::kPollRequested, kAcqRel);
   return true;"
             "thread.poll_word.exchange(Thread::kPollRequested, kAcqRel);
   return (thread.state_.fetch_or(request, kAcqRel) & Thread::kRunning) != 0;"
-            pause_and_handshake deadlock)
+            pause_and_handshake biased deadlock)

@@ -204,6 +204,7 @@ void make_next_revocation_bulk(Thread& thread) {
 constexpr Scenario kScenarios[] = {
     {"contend", {recursive_section, critical_section, critical_section}, critical_section},
     {"hash", {critical_section, critical_section, mark_and_hash}, critical_section},
+    {"hash_held", {critical_section, critical_section, hash}},
     {"hash_twice", {critical_section, hash, mark_and_hash}},
     {"move", {critical_section, critical_section, deflate_and_move}, critical_section},
     {"bulk", {critical_section, critical_section, call_native}, make_next_revocation_bulk},
@@ -219,6 +220,8 @@ constexpr Scenario kScenarios[] = {
     {"attach", {pause, reattach, compute}, nullptr, 1},
 };
 const Scenario* scenario = nullptr;
+
+bool marks() { return std::ranges::contains(scenario->scripts, &mark_and_hash); }
 
 void set_up() {
   add_state(shape, sizeof(Shape));
@@ -259,8 +262,7 @@ void at_end() {
   const uint32_t word = lock_word::load(object);
   require(lock_word::state(word) != status::kInflated, "the monitor stayed busy");
   require(first_hash == 0 || word == lock_word::hashed(first_hash), "the hash was lost");
-  const bool was_marked = std::ranges::contains(scenario->scripts, &mark_and_hash);
-  require((object->header().status() & status::kCollectorMask) == (was_marked ? kCollectorBits : 0), "a mark was lost");
+  require((object->header().status() & status::kCollectorMask) == (marks() ? kCollectorBits : 0), "a mark was lost");
 }
 
 }  // namespace
@@ -274,6 +276,7 @@ int main(int argc, char** argv) {
   if (scenario == std::end(kScenarios)) exit_with_error(fmt::format("there is no scenario {}", argv[1]));
   set_option(std::string("Locking=") + argv[2]);
   initialize_locking();
+  headers_change_concurrently = marks();
   shape = new (allocate_low(sizeof(Shape))) Shape;
 
   fmt::print("{} states\n", explore(set_up, run, at_end));

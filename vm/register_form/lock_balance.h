@@ -7,8 +7,8 @@
 
 namespace winnow::vm {
 
-// Whether each instruction runs with a fixed number of the method's own locks held, and each way out with none.
-// It counts locks, and does not tell their objects apart.
+// Whether each instruction runs with the same locks held on every path, each unlock names the newest of them, and
+// each way out holds none.
 bool has_balanced_locks(const RegisterForm& form);
 
 }  // namespace winnow::vm

@@ -22,6 +22,8 @@ class Cms final : public MostlyConcurrent, private Watcher {
     plan_eden(Effort::kUsual, 0);
   }
 
+  bool writes_headers_concurrently() const override { return false; }
+
   void enter_pause(const StoppedWorld& world) override {
     MostlyConcurrent::enter_pause(world);
     in_pause_ = true;

@@ -90,6 +90,7 @@ class Immix final : public BlockCollector {
   }
 
   std::vector<std::string_view> cycles() const override { return {"Full", "Young"}; }
+  bool writes_headers_concurrently() const override { return false; }
   std::vector<Pool> pools() const override {
     return {{"Immix Space", {.used = space_.used(), .committed = sizer_.capacity(), .max = max_bytes()}}};
   }

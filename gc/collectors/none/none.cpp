@@ -30,6 +30,7 @@ class None final : public Collector {
     return {{"Heap", {.used = top_.load(kRelaxed) - heap_.start, .committed = initial_, .max = heap_.size()}}};
   }
   std::vector<std::string_view> cycles() const override { return {}; }
+  bool writes_headers_concurrently() const override { return false; }
   size_t max_bytes() const override { return heap_.size(); }
 
  private:

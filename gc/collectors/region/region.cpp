@@ -43,6 +43,8 @@ class Region final : public MostlyConcurrent {
     plan_eden(Effort::kUsual, 0);
   }
 
+  bool writes_headers_concurrently() const override { return false; }
+
   void attach(Thread& thread) override {
     MostlyConcurrent::attach(thread);
     snapshot_.attach(thread);

@@ -25,6 +25,7 @@ class Scavenge final : public Generational {
   }
 
   std::vector<std::string_view> cycles() const override { return {"Young", "Full"}; }
+  bool writes_headers_concurrently() const override { return false; }
 
  private:
   enum Cycle : uint8_t { kYoungCycle, kFullCycle };

@@ -13,6 +13,7 @@ class Semispace : public BlockCollector {
   void collect(Pause& pause, Effort effort, size_t wanted) override;
   std::vector<Pool> pools() const override;
   std::vector<std::string_view> cycles() const override { return {"Full"}; }
+  bool writes_headers_concurrently() const override { return false; }
   size_t max_bytes() const override { return environment_.settings.max_heap / 2; }
 
  private:

@@ -199,6 +199,11 @@ public class UnusualBytecode implements Opcodes {
     Object held = UnusualBytecode.held = new Object();
     synchronized (held) {
       show("the caller's lock", "getstatic held Ljava/lang/Object;; monitorexit; " + d + "areturn");
+      String callers = "getstatic held Ljava/lang/Object;; ";
+      show("the caller's lock for its own", d + "monitorenter; " + callers + "monitorexit; " + d + "areturn");
+      show("the caller's lock in the local of its own",
+          d + "astore 1; aload 1; monitorenter; iload 0; ifeq out; " + callers + "astore 1; : out; aload 1; monitorexit; "
+          + "aload 1; areturn");
       System.out.println("the caller still holds it: " + Thread.holdsLock(held));
     }
 

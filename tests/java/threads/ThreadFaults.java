@@ -285,6 +285,68 @@ public class ThreadFaults {
         System.out.println("brief sections: " + counter.value + " entered, " + thrown + " threw, sum " + sum);
     }
 
+    static void underManyLocks(int count, Body body) throws Exception {
+        synchronized (new Object()) {
+            if (count > 0) {
+                underManyLocks(count - 1, body);
+            } else {
+                body.run();
+            }
+        }
+    }
+
+    static int incrementOrWait(Counter counter, Body rarely) throws Exception {
+        synchronized (counter) {
+            int before = counter.value;
+            if (rarely != null) {
+                rarely.run();
+            }
+            return counter.value = before + 1;
+        }
+    }
+
+    /** A section that began as a brief one, with a bias, must still exclude others if its entry is pushed deep. */
+    static void aBriefSectionLeavesUnderManyLocks() throws Exception {
+        Counter counter = new Counter();
+        List<Thread> rivals = new ArrayList<>();
+        for (int i = 0; i < 100_000; i++) {
+            incrementOrWait(counter, null);
+        }
+        underManyLocks(200, () -> incrementOrWait(counter, () -> {
+            rivals.add(start(() -> incrementOrWait(counter, null)));
+            awaitState(rivals.get(0), Thread.State.BLOCKED);
+        }));
+        joinAll(rivals);
+        System.out.println("a deep brief section: " + counter.value);
+    }
+
+    static final class Parcel {
+        int stamps;
+
+        synchronized int stamp() {
+            return ++stamps;
+        }
+    }
+
+    /** Code that was compiled for a biasable class goes on working as the class is rebiased and then unbiased. */
+    static void aClassIsUnbiasedUnderCompiledCode() throws Exception {
+        Parcel[] parcels = new Parcel[5_000];
+        AtomicInteger sum = new AtomicInteger();
+        Body stampAll = () -> {
+            int stamps = 0;
+            for (Parcel parcel : parcels) {
+                stamps += parcel.stamp();
+            }
+            sum.addAndGet(stamps);
+        };
+        for (int round = 0; round < 12; round++) {
+            Arrays.setAll(parcels, i -> new Parcel());
+            stampAll.run();
+            joinAll(List.of(start(stampAll), start(stampAll)));
+        }
+        System.out.println("parcels: " + sum);
+    }
+
     static void aMonitorDiesWithItsObject() throws Exception {
         Object lock = new Object();
         synchronized (lock) {
@@ -354,7 +416,9 @@ public class ThreadFaults {
         aNotifiedThreadIsBlocked();
         recursionCountsDoNotOverflow();
         lockingHashingAndMovingRace();
+        aBriefSectionLeavesUnderManyLocks();
         briefSectionsLeaveByTheSide();
+        aClassIsUnbiasedUnderCompiledCode();
         aMonitorDiesWithItsObject();
         compiledCodeWaitsForAnInitializer();
         deadlocksAreFound();

@@ -76,6 +76,7 @@ class LockingTest : public testing::TestWithParam<std::string> {
   LockingTest() {
     EXPECT_EQ(set_option("Locking=" + GetParam()), "");
     initialize_locking();
+    headers_change_concurrently = false;
     self.attach();
   }
   ~LockingTest() override {

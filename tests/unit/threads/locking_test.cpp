@@ -148,7 +148,17 @@ TEST_P(Locking, AcquisitionsAreCountedByKind) {
   ASSERT_EQ(set_option("-LockStatistics"), "");
 }
 
-TEST_P(Locking, LockingHashingMarkingAndMovingMayRace) {
+class Races : public LockingTest {
+ protected:
+  void lock_hash_and_move(uint32_t mark);
+};
+INSTANTIATE_TEST_SUITE_P(, Races, kAllModes, kModeName);
+
+TEST_P(Races, LockingHashingAndMoving) { lock_hash_and_move(0); }
+TEST_P(Races, LockingHashingMovingAndMarking) { lock_hash_and_move(1); }
+
+void Races::lock_hash_and_move(uint32_t mark) {
+  headers_change_concurrently = mark != 0;
   constexpr int kThreads = 4;
   constexpr int kSteps = 10'000;
   std::vector<Object*> objects(400);  // roots
@@ -183,7 +193,7 @@ TEST_P(Locking, LockingHashingMarkingAndMovingMayRace) {
       value(objects[index]) = before + 1;
       ASSERT_TRUE(unlock(thread, objects[index]));
 
-      objects[index]->status_word().fetch_or(1, kRelaxed);
+      if (mark != 0) objects[index]->status_word().fetch_or(mark, kRelaxed);
       if (random() % 200 == 0) {
         const int32_t hash = identity_hash(thread, objects[index]);
         const int32_t earlier = hashes[index].exchange(hash, kRelaxed);
@@ -195,9 +205,30 @@ TEST_P(Locking, LockingHashingMarkingAndMovingMayRace) {
   int64_t total = 0;
   for (Object* object : objects) {
     total += value(object);
-    EXPECT_EQ(object->header().status() & status::kCollectorMask, kCollectorBits | 1);
+    EXPECT_EQ(object->header().status() & status::kCollectorMask, kCollectorBits | mark);
   }
   EXPECT_EQ(total, kThreads * kSteps);
+}
+
+// A concurrent collector works on through a pause that only deflates.
+TEST_P(Races, DeflationKeepsTheCollectorsBits) {
+  headers_change_concurrently = true;
+  Object* object = new_object();
+  identity_hash(self, object);
+  Atomic<bool> done;
+  std::jthread collector([&] {
+    for (uint32_t mark = 0; !done.load(kRelaxed); mark ^= 1) {
+      Atomic<uint32_t>& word = object->status_word();
+      const uint32_t before = mark == 0 ? word.fetch_or(1, kRelaxed) : word.fetch_and(~1U, kRelaxed);
+      ASSERT_EQ(before & 1, mark);
+    }
+  });
+  for (int round = 0; round < 20'000; round++) {
+    increment(self, object);
+    const StoppedWorld world;
+    deflate_idle_monitors();
+  }
+  done.store(true, kRelaxed);
 }
 
 using Bias = LockingTest;

@@ -65,6 +65,10 @@ std::vector<GraphBuilder::Edge> GraphBuilder::parse(RegisterForm& form, const Fl
   instructions_parsed_ += flow.instruction_count;
   Frame frame{scope, form, flow, frame_, current(), std::vector<Target>(flow.blocks.size())};
   frame_ = &frame;
+  const Method& method = *form.method;
+  const bool has_receiver = !method.is_static() && flow.blocks[0].first == form.instructions.data();
+  // The verifier does not see to it that an object implements an interface.
+  if (has_receiver && !method.holder->is_interface()) learn_type(reg(0), *method.holder, false);
   frame.targets[0].edges.push_back({suspend(), std::move(state_)});
 
   for (frame.block = 0; frame.block < flow.blocks.size(); ++frame.block) {
@@ -266,11 +270,15 @@ void GraphBuilder::translate(const Instruction* pc) {
     case Op::kGetStatic: reg(pc->a) = get_field(root_constant(field()->holder->mirror_cell), *field()); return;
     case Op::kPutStatic: return put_field(root_constant(field()->holder->mirror_cell), *field(), reg(pc->a));
     case Op::kLock:
-    case Op::kUnlock:
+    case Op::kUnlock: {
       if (!require_not_null(reg(pc->a))) return;
-      may_throw(pc->op == Op::kLock ? Opcode::kLock : Opcode::kUnlock, kVoid, {reg(pc->a)});
+      const bool locks = pc->op == Op::kLock;
+      add(locks ? Opcode::kLock : Opcode::kUnlock, kVoid, {reg(pc->a)},
+          reinterpret_cast<int64_t>(exact_class(reg(pc->a))),
+          frame_state(locks ? FrameState::kResume : FrameState::kThrow));
       state_.memory = {};
       return;
+    }
 
     case Op::kCountLocks: reg(pc->a) = call_runtime(operations::count_locks, kInt, {}); return;
     case Op::kRequireLock: call_runtime(operations::require_lock, kVoid, {reg(pc->a), reg(pc->b)}); return;

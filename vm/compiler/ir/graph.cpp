@@ -40,15 +40,15 @@ Node* Graph::new_node(Opcode opcode, BasicType type, std::span<Node* const> inpu
 Block* Graph::new_block() { return blocks.emplace_back(&block_storage_.emplace_back(&arena_)); }
 
 // A phi's capacity is the next power of two.
-void Graph::append_input(Node* phi, Node* input) {
-  const size_t count = phi->inputs.size();
-  Node** storage = phi->inputs.data();
+void Graph::append_input(Node* node, Node* input) {
+  const size_t count = node->inputs.size();
+  Node** storage = node->inputs.data();
   if (std::has_single_bit(count)) {
     storage = allocate<Node*>(2 * count).data();
-    std::ranges::copy(phi->inputs, storage);
+    std::ranges::copy(node->inputs, storage);
   }
   storage[count] = input;
-  phi->inputs = {storage, count + 1};
+  node->inputs = {storage, count + 1};
 }
 
 void Graph::connect(Block* from, Block* to) {

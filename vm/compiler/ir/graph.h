@@ -66,7 +66,8 @@ enum class Opcode : uint8_t {
   kStackCheck,
   kNew,              // * of the class `value`
   kNewArray,         // * (length)
-  kLock, kUnlock,    // *
+  kLock,             // * (object) of the class `value`, if that is known
+  kUnlock,           // * the same, and in a brief section (object, its kLock)
   kInterfaceTarget,  // * (receiver's class) for the selector `value`
   kCall,             // (method, arguments...)
   kCallRuntime,      // the C function `value`, given the thread and then the inputs
@@ -234,7 +235,7 @@ class Graph {
     return new (allocate<T>(1).data()) T(initial);
   }
 
-  void append_input(Node* phi, Node* input);
+  void append_input(Node* node, Node* input);
   static void connect(Block* from, Block* to);
   // Sorts the blocks by their order, drops those that cannot be reached, and numbers the rest from zero.
   void put_in_order();

@@ -1,6 +1,6 @@
-// Only a safepoint lets anything read a thread's lock stack. So a *brief* critical section, which reaches none, fills
-// in its entry without moving the top of the stack, and successive sections do not wait for each other's stores.
-// A side exit from inside the section moves the top instead.
+// Only a safepoint lets anything read a thread's lock stack. So a *brief* critical section, which reaches none,
+// leaves the stack alone, and its unlock learns from a register whether it has anything to do. A side exit from inside
+// the section pushes the entry instead.
 #include <algorithm>
 #include <vector>
 
@@ -32,7 +32,11 @@ class Section {
   void mark_if_brief(Graph& graph) {
     if (!is_brief_) return;
     lock_->is_brief = true;
-    for (Node* unlock : unlocks_) unlock->is_brief = true;
+    lock_->type = BasicType::kLong;
+    for (Node* unlock : unlocks_) {
+      unlock->is_brief = true;
+      graph.append_input(unlock, lock_);
+    }
     for (Node* exit : exits_) {
       exit->state = graph.create(*exit->state);
       exit->state->holds_brief_lock = true;

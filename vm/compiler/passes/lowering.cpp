@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "gc/api/barrier_set.h"
+#include "threads/bias.h"
 #include "threads/locking.h"
 #include "vm/compiler/ir/graph_writer.h"
 #include "vm/compiler/passes/passes.h"
@@ -20,7 +21,7 @@ constexpr int32_t kLongestInlineArray = 1 << 20;
 
 uint64_t is_subtype_leaf(const Class* type, const Class* target) { return is_subtype(*type, *target) ? 1 : 0; }
 void lock_slowly(JavaThread& thread, Object* object) { lock(thread, object); }
-void lock_briefly_and_slowly(JavaThread& thread, Object* object) { lock_briefly(thread, object); }
+uint64_t lock_briefly_and_slowly(JavaThread& thread, Object* object) { return lock_briefly(thread, object); }
 void end_brief_section_slowly(JavaThread& thread, Object* object) {
   push_brief_lock(thread);
   operations::unlock(thread, object);
@@ -91,12 +92,8 @@ class Lowering : private GraphWriter {
       case Opcode::kCheckStore: return check_store(node);
       case Opcode::kNew:
       case Opcode::kNewArray: node->replacement = allocate(node); return;
-      case Opcode::kLock:
-        return lock_or_unlock(node, recorded_lock_path(node->is_brief),
-                              node->is_brief ? lock_briefly_and_slowly : lock_slowly);
-      case Opcode::kUnlock:
-        return lock_or_unlock(node, recorded_unlock_path(node->is_brief),
-                              node->is_brief ? end_brief_section_slowly : operations::unlock);
+      case Opcode::kLock: node->replacement = lock(node); return;
+      case Opcode::kUnlock: return unlock(node);
       case Opcode::kInterfaceTarget: node->replacement = interface_target(node); return;
       default: append(node);
     }
@@ -139,19 +136,23 @@ class Lowering : private GraphWriter {
       return Test{kConditions[path[step].kind - Step::kEqual], values[path[step].inputs[0]],
                   values[path[step].inputs[1]]};
     };
+    const auto result_of = [&](const Step& step) { return step.input_count != 0 ? values[step.inputs[0]] : nullptr; };
     for (size_t index = 0; index < path.size(); ++index) {
       const Step& step = path[index];
       if (step.kind == Step::kEndIf) {
-        const bool has_value = step.input_count != 0;
-        for (Node*& value : skipped.back().values) value = has_value ? values[step.inputs[1]] : nullptr;
-        values[index] = finish(skipped.back(), has_value ? values[step.inputs[0]] : nullptr);
+        if (step.input_count == 2) std::ranges::fill(skipped.back().values, values[step.inputs[1]]);
+        values[index] = finish(skipped.back(), result_of(step));
         skipped.pop_back();
+      } else if (step.kind == Step::kElse) {
+        Join otherwise = std::exchange(skipped.back(), {});
+        if (current() != nullptr) arrive(skipped.back(), result_of(step));
+        resume(otherwise);
       } else if (current() == nullptr) {
         // A condition has folded, and this step cannot be reached.
         if (step.kind == Step::kIf) skipped.emplace_back();
       } else if (step.kind == Step::kIf) {
-        arrive_if(!test_of(step.inputs[0]), skipped.emplace_back(), nullptr,
-                  step.immediate != 0 ? Rarely::kFalse : Rarely::kNeither);
+        constexpr Rarely kSkipped[] = {Rarely::kNeither, Rarely::kFalse, Rarely::kTrue};  // by Frequency
+        arrive_if(!test_of(step.inputs[0]), skipped.emplace_back(), nullptr, kSkipped[step.immediate]);
       } else if (step.kind == Step::kGiveUpIf) {
         arrive_if(test_of(step.inputs[0]), *given_up, nullptr, Rarely::kTrue);
       } else if (step.kind == Step::kReturn) {
@@ -233,12 +234,35 @@ class Lowering : private GraphWriter {
     return object;
   }
 
-  void lock_or_unlock(Node* node, const FastPath& path, void (*slow_path)(JavaThread&, Object*)) {
+  // Yields what a brief section's unlock needs to know.
+  Node* lock(Node* node) {
+    const Class* type = node->pointer<Class>();
+    const LockSite site(type, node->is_brief);
     Join slow;
     Join done;
-    splice(path, {node->inputs[0]}, &slow);
+    Node* releases = splice(record_lock(site), {node->inputs[0]}, &slow);
+    if (current() != nullptr) arrive(done, node->is_brief ? releases : nullptr);
+    resume(slow);
+    if (site.awaits_unbiasing()) {
+      // The next version of this code will have the thin lock in line.
+      Node* policy = load(kInt, {metadata(type), offsetof(Shape, lock_policy)});
+      guard({Condition::kNotEqual, policy, int_constant(bias::kUnbiased)}, node->state);
+    }
+    if (node->is_brief)
+      return finish(done, call_runtime(lock_briefly_and_slowly, kLong, {node->inputs[0]}, node->state));
+    call_runtime(lock_slowly, kVoid, {node->inputs[0]}, node->state);
+    return finish(done);
+  }
+
+  void unlock(Node* node) {
+    Join slow;
+    Join done;
+    splice(record_unlock({node->pointer<Class>(), node->is_brief}), {node->inputs.front(), node->inputs.back()}, &slow);
     if (current() != nullptr) arrive(done);
-    if (resume(slow)) call_runtime(slow_path, kVoid, {node->inputs[0]}, node->state);
+    if (resume(slow)) {
+      call_runtime(node->is_brief ? end_brief_section_slowly : operations::unlock, kVoid, {node->inputs[0]},
+                   node->state);
+    }
     finish(done);
   }
 

@@ -82,9 +82,9 @@ class CodeGenerator : private Assembler {
   std::vector<size_t> stack_adjustments_;
   std::vector<std::function<void()>> out_of_line_;
 
-  // A load that the next node makes as part of its comparison.
-  Node* folded_load_ = nullptr;
-  x86::Mem folded_address_;
+  // A load or a masking that the next node does as part of its comparison, and the memory or register that it reads.
+  Node* folded_ = nullptr;
+  asmjit::Operand folded_operand_;
 };
 
 }  // namespace winnow::vm::jit

@@ -33,6 +33,14 @@ bool can_fold_into(const Node* load, const Node* user) {
   return has_own_width && (user->inputs[0] == load || user->inputs[1] == load);
 }
 
+// Whether `user` only asks if the bits that `mask` picks are all zero.
+bool is_bit_test(const Node* mask, const Node* user) {
+  if (mask->opcode != Opcode::kBinary || mask->arithmetic != Op::kAnd || mask->use_count != 1) return false;
+  if (user->opcode != Opcode::kGuard && user->opcode != Opcode::kBranch) return false;
+  return user->condition <= Condition::kNotEqual && user->inputs[0] == mask && user->inputs[1]->is_constant() &&
+         user->inputs[1]->value == 0;
+}
+
 }  // namespace
 
 bool generate_code(Graph& graph, CompiledCode& code) { return CodeGenerator(graph, code).generate(); }
@@ -96,8 +104,13 @@ void CodeGenerator::emit_block(const Block* block) {
       comment(node->is_barrier ? "; barrier" : "; end of barrier");
     is_in_barrier = node->is_barrier;
     if (node != block->terminator() && can_fold_into(node, block->nodes[i + 1])) {
-      folded_load_ = node;
-      folded_address_ = address(node);
+      folded_ = node;
+      folded_operand_ = address(node);
+      continue;
+    }
+    if (node != block->terminator() && is_bit_test(node, block->nodes[i + 1]) && is_immediate(node->inputs[1])) {
+      folded_ = node;
+      folded_operand_ = gp(registers_.use(node->inputs[0]), is_wide(node));
       continue;
     }
     emit_node(node);
@@ -164,7 +177,11 @@ CodeGenerator::Way CodeGenerator::way_through(const Block* successor) {
 x86::CondCode CodeGenerator::compare(const Node* node) {
   const Node* left = node->inputs[0];
   const Node* right = node->inputs[1];
-  Node* load = std::exchange(folded_load_, nullptr);
+  Node* folded = std::exchange(folded_, nullptr);
+  if (folded != nullptr && folded->opcode == Opcode::kBinary) {
+    emit(Inst::kIdTest, folded_operand_, asmjit::Imm(folded->inputs[1]->value));
+    return condition_code(node->condition);
+  }
   if (is_floating_point(left->type)) {
     const x86::Xmm first = xmm(registers_.use(left));
     const bool is_float = left->type == BasicType::kFloat;
@@ -180,13 +197,13 @@ x86::CondCode CodeGenerator::compare(const Node* node) {
     return condition_code(!node->condition);
   }
   const auto operand = [&](const Node* value, bool may_be_immediate) -> asmjit::Operand {
-    if (value == load) return folded_address_;
+    if (value == folded) return folded_operand_;
     if (may_be_immediate && is_immediate(value)) return asmjit::Imm(value->value);
     return gp(registers_.use(value), is_wide(left));
   };
   const asmjit::Operand first = operand(left, false);
   const asmjit::Operand second = operand(right, true);
-  if (load != nullptr) mark_null_check(load);
+  if (folded != nullptr) mark_null_check(folded);
   if (first.isReg() && second.isImm() && right->value == 0) {
     emit(Inst::kIdTest, first, first);
   } else {
