@@ -295,29 +295,34 @@ public class ThreadFaults {
         }
     }
 
-    static int incrementOrWait(Counter counter, Body rarely) throws Exception {
-        synchronized (counter) {
-            int before = counter.value;
+    /** A class of its own, which no other test has unbiased. */
+    static final class Tally {
+        int value;
+    }
+
+    static int incrementOrWait(Tally tally, Body rarely) throws Exception {
+        synchronized (tally) {
+            int before = tally.value;
             if (rarely != null) {
                 rarely.run();
             }
-            return counter.value = before + 1;
+            return tally.value = before + 1;
         }
     }
 
     /** A section that began as a brief one, with a bias, must still exclude others if its entry is pushed deep. */
     static void aBriefSectionLeavesUnderManyLocks() throws Exception {
-        Counter counter = new Counter();
+        Tally tally = new Tally();
         List<Thread> rivals = new ArrayList<>();
         for (int i = 0; i < 100_000; i++) {
-            incrementOrWait(counter, null);
+            incrementOrWait(tally, null);
         }
-        underManyLocks(200, () -> incrementOrWait(counter, () -> {
-            rivals.add(start(() -> incrementOrWait(counter, null)));
+        underManyLocks(200, () -> incrementOrWait(tally, () -> {
+            rivals.add(start(() -> incrementOrWait(tally, null)));
             awaitState(rivals.get(0), Thread.State.BLOCKED);
         }));
         joinAll(rivals);
-        System.out.println("a deep brief section: " + counter.value);
+        System.out.println("a deep brief section: " + tally.value);
     }
 
     static final class Parcel {
