@@ -34,6 +34,8 @@ StoppedWorld::StoppedWorld() {
   // A thread that awaits a handshake with the caller is safe, so the caller need not poll here.
   Suspension::await_stop();
   stopped_at_ = monotonic_time();
+  // But it must answer that handshake before anything moves.
+  if (Thread* self = Thread::current()) self->poll();
 
   safepoints.add();
   time_to_safepoint.add(stopped_at_ - requested_at_);

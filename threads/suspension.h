@@ -48,7 +48,7 @@ class Handshake {
 };
 
 // Posts a handshake to the thread of this number, and awaits it. No object moves before the operation runs, because
-// until then the caller or the target is running.
+// until then the caller or the target is running, and a target that stops the world runs it first.
 void handshake_with(uint32_t number, FunctionRef<void(Thread*)> operation);
 
 class Suspension {

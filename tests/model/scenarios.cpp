@@ -72,10 +72,17 @@ void mark_and_hash(Thread& thread) {
 void deflate_and_move(Thread& /*thread*/) {
   const StoppedWorld world;
   deflate_idle_monitors();
-  cells[1] = std::exchange(cells[0], ~uint64_t{0});
+  cells[1] = std::exchange(cells[0], 0);
   object = reinterpret_cast<Object*>(&cells[1]);
   world.for_each_thread([](Thread& thread) { visit_lock_roots(thread, [](Object** root) { *root = object; }); });
   sweep_monitors([](Object*) { return object; });
+}
+
+// A handshake with the holder may be waiting when the holder itself stops the world.
+void move_while_holding(Thread& thread) {
+  enter(thread);
+  deflate_and_move(thread);
+  leave(thread);
 }
 
 // Threads come in a fixed order, each once the last has joined the wait set. "contend" covers their races to enter.
@@ -207,6 +214,7 @@ constexpr Scenario kScenarios[] = {
     {"hash_held", {critical_section, critical_section, hash}},
     {"hash_twice", {critical_section, hash, mark_and_hash}},
     {"move", {critical_section, critical_section, deflate_and_move}, critical_section},
+    {"holder_moves", {move_while_holding, critical_section, call_native}},
     {"bulk", {critical_section, critical_section, call_native}, make_next_revocation_bulk},
     {"bulk_and_hash", {critical_section, hash, hash}, make_next_revocation_bulk},
     {"wait", {wait_briefly, wait_for_ever, notify_one}},
@@ -257,6 +265,7 @@ void run(int index) {
 }
 
 void at_end() {
+  require(object == reinterpret_cast<Object*>(cells.data()) || cells[0] == 0, "the old copy was written");
   require(lock_owner(object) == nullptr, "the lock stayed held");
   deflate_idle_monitors();
   const uint32_t word = lock_word::load(object);
