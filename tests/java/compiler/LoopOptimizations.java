@@ -32,6 +32,41 @@ public class LoopOptimizations {
         return sum;
     }
 
+    interface Sized {
+        int size();
+    }
+
+    static class Table implements Sized {
+        int[] sizes = {3};
+        int index;
+
+        @Override
+        public int size() {
+            return sizes[index];
+        }
+    }
+
+    static class OtherTable extends Table {}
+
+    /** Taken for a table, it passes the bounds check, and is then read far outside the heap. */
+    static class Stranger implements Sized {
+        Integer length = Integer.MAX_VALUE;
+        int index = Integer.MAX_VALUE - 1;
+
+        @Override
+        public int size() {
+            return length - index;
+        }
+    }
+
+    static long behindAnInterfaceCall(Sized sized, int count) {
+        long sum = 0;
+        for (int i = 0; i < count; i++) {
+            sum += sized.size();
+        }
+        return sum;
+    }
+
     static long aliasedFields(LoopOptimizations read, LoopOptimizations written) {
         long sum = 0;
         for (int i = 0; i < 10; i++) {
@@ -103,6 +138,7 @@ public class LoopOptimizations {
         for (int i = 0; i < WARM; i++) {
             invariantElement(numbers, 1, 5, progress);
             behindATest(i % 10 == 0 ? "" : one, 5);
+            behindAnInterfaceCall(i % 2 == 0 ? new Table() : new OtherTable(), 5);
             aliasedFields(one, new LoopOptimizations());
             aliasedElements(numbers, new int[200]);
             invariantQuotient(7, 2, 5);
@@ -116,6 +152,7 @@ public class LoopOptimizations {
             show(() -> invariantElement(numbers, 9, 3, progress));
             show(() -> progress[0]);
             show(() -> behindATest(null, 5) + behindATest(1, 5));
+            show(() -> behindAnInterfaceCall(new Stranger(), 5));
             show(() -> aliasedFields(one, one));
             show(() -> aliasedElements(numbers, numbers));
             show(() -> invariantQuotient(1, 0, 0) + invariantQuotient(Long.MIN_VALUE, -1, 1));

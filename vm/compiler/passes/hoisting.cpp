@@ -24,9 +24,9 @@ class Loop {
       std::erase_if(block->nodes, [&](Node* node) {
         if (is_stuck || !has_invariant_inputs(node)) return false;
         const bool is_check = node->opcode == Opcode::kGuard || node->opcode == Opcode::kCheckCast;
-        // What follows a test that stays may rely on its outcome.
-        is_stuck =
-            node->opcode == Opcode::kBranch || node->opcode == Opcode::kSwitch || (is_check && entry->state == nullptr);
+        // What follows a test that stays may rely on its outcome. An interface's target may be about to be tested.
+        is_stuck = node->opcode == Opcode::kBranch || node->opcode == Opcode::kSwitch ||
+                   node->opcode == Opcode::kInterfaceTarget || (is_check && entry->state == nullptr);
         if (is_stuck || !(is_check || can_move(node))) return false;
         if (is_check) node->state = entry->state;
         node->block = before;
