@@ -4,6 +4,7 @@
 #include <cstring>
 #include <vector>
 
+#include "support/bytes.h"
 #include "support/check.h"
 #include "vm/jdk/boot_names.h"
 #include "vm/jdk/builtins.h"
@@ -122,7 +123,7 @@ void copy_swap_memory(JavaThread& thread, Self /*self*/, Handle source, size_t f
   const bool backwards = source.get() == target.get() && to > from;
   for_each_piece(thread, bytes, kBytesBetweenPolls, backwards, [&](size_t start, size_t count) {
     char* piece = bytes_at(target.get(), to + start);
-    std::memmove(piece, bytes_at(source.get(), from + start), count);
+    move_bytes(piece, bytes_at(source.get(), from + start), count);
     if (element_size == 1) return;
     for (char* element = piece; element < piece + count; element += element_size) {
       std::reverse(element, element + element_size);

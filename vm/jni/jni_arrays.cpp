@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "gc/api/heap.h"
+#include "support/bytes.h"
 #include "vm/classfile/names.h"
 #include "vm/jni/jni_entry.h"
 #include "vm/jni/thread_peer.h"
@@ -81,14 +82,14 @@ size_t piece_length(const JavaThread& thread) {
 template <class T>
 void copy_out(JavaThread& thread, Handle array, size_t first, size_t length, T* out) {
   for_each_piece(thread, length, piece_length<T>(thread), false, [&](size_t start, size_t count) {
-    std::copy_n(elements_of<T>(array.get()) + first + start, count, out + start);
+    move_bytes(out + start, elements_of<T>(array.get()) + first + start, count * sizeof(T));
   });
 }
 
 template <class T>
 void copy_in(JavaThread& thread, Handle array, size_t first, size_t length, const T* in) {
   for_each_piece(thread, length, piece_length<T>(thread), false, [&](size_t start, size_t count) {
-    std::copy_n(in + start, count, elements_of<T>(array.get()) + first + start);
+    move_bytes(elements_of<T>(array.get()) + first + start, in + start, count * sizeof(T));
   });
 }
 

@@ -1,7 +1,6 @@
 #include "vm/runtime/arrays.h"
 
-#include <cstring>
-
+#include "support/bytes.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/subtyping.h"
 
@@ -88,7 +87,7 @@ void copy_array(JavaThread& thread, Handle source, int32_t from, Handle target, 
     if (holds_references) {
       gc::copy(thread, source.get(), from_offset, target.get(), to_offset, count);
     } else {
-      std::memmove(&target->field<char>(to_offset), &source->field<char>(from_offset), count << shift);
+      move_bytes(&target->field<char>(to_offset), &source->field<char>(from_offset), count << shift);
     }
   });
 }

@@ -1,6 +1,6 @@
-#include <cstring>
 
 #include "gc/api/access.h"
+#include "support/bytes.h"
 #include "vm/compiler/builder/graph_builder.h"
 #include "vm/runtime/allocation.h"
 #include "vm/runtime/loading.h"
@@ -27,8 +27,8 @@ uint32_t try_array_copy(Object* source, uint32_t from, Object* target, uint32_t 
   if (type.kind == ShapeKind::kReferenceArray) {
     if (length != 0) gc::copy(*Thread::current(), source, from_offset, target, to_offset, length);
   } else {
-    std::memmove(&target->field<char>(to_offset), &source->field<char>(from_offset),
-                 size_t{length} << type.element_shift);
+    move_bytes(&target->field<char>(to_offset), &source->field<char>(from_offset),
+               size_t{length} << type.element_shift);
   }
   return 1;
 }
